@@ -40,6 +40,22 @@ class Marked(NamedTuple):
     kind: str
 
 
+BlockKind = Literal["heading", "prose", "item", "header", "row", "code"]
+
+
+class Block(NamedTuple):
+    """`text[start:end]` is one or more whole lines of one kind, without the last line break.
+
+    Attributes:
+        kind: "item" for a list's item; "header" and "row" for a table's rows; "code" for a code
+            block, which keeps its line breaks and indentation.
+    """
+
+    start: int
+    end: int
+    kind: BlockKind
+
+
 class Post(NamedTuple):
     """A piece of text. A line break in `text` always ends a sentence.
 
@@ -58,6 +74,9 @@ class Post(NamedTuple):
         is_page: Whether the post is a wiki's page, which names its entity in `defines`.
         description: A page's opening, which says what its entity is.
         aliases: Other names that a page gives to its entity, in `entity_name` form.
+        blocks: In order, and never overlapping. A line that is in none of them is prose.
+        ticket: What all exports of one ticket share, replies included. Empty unless that is sure.
+        updated: When that ticket was last changed, in seconds since 1970, or 0 if unknown.
     """
 
     text: str
@@ -74,6 +93,9 @@ class Post(NamedTuple):
     description: str = ""
     aliases: tuple[str, ...] = ()
     marked: tuple[Marked, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    ticket: str = ""
+    updated: float = 0.0
 
     @property
     def is_definition(self) -> bool:
@@ -138,14 +160,15 @@ class Reject(NamedTuple):
 
     Attributes:
         fault: "malformed" for a record that the user should mend. "skipped" for a sound one that
-            holds nothing to read, such as a row with no text. "noted" where the record is read all
-            the same, and `reason` is only a warning.
+            holds nothing to read, such as a row with no text. "private" for one that its source marks
+            as not for everyone. "noted" where the record is read all the same, and `reason` is only
+            a warning. A `reason` never quotes a private record.
     """
 
     path: str
     line: int
     reason: str
-    fault: Literal["malformed", "skipped", "noted"] = "malformed"
+    fault: Literal["malformed", "skipped", "private", "noted"] = "malformed"
 
 
 def no_text(path: str, line: int) -> Reject:

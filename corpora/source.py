@@ -44,6 +44,10 @@ class Source(BaseModel):
         min_length=1,
         description="A name shared by files that refer to each other's ids.",
     )
+    include_private: bool = Field(
+        default=False,
+        description="Also read drafts, internal notes, and hidden or deleted posts.",
+    )
 
     @model_validator(mode="before")
     @classmethod
