@@ -9,26 +9,15 @@ from collections import defaultdict
 from corpora import storage
 from corpora.errors import InputError
 from corpora.lines import first_bytes
+from corpora.pages.files import is_page, without_site_files
 from corpora.source import Source
 from corpora.wordnet import is_wordnet
-
-MARKDOWN = (".md", ".markdown", ".mdx")
-HTML = (".html", ".htm", ".xhtml")
-WIKITEXT = (".wiki", ".mediawiki")
-PAGES = MARKDOWN + HTML + WIKITEXT
 
 _READABLE = re.compile(
     r"[^.]*|(?!~\$).*\.(txt|text|rst|csv|tsv|tab|json|jsonl|ndjson|parquet|xls[xmb]?|ods"
     r"|conllu?|iob2?|bio|train|valid|dev|test[ab]?)"
 )
 _VECTORS = re.compile(r".*\.(vec|bin)")
-# What a site generator keeps beside the pages. Such a folder is left out whole.
-_SITE_FOLDERS = re.compile(r"/(node_modules|_site|_layouts|_includes|overrides)/")
-_SITE_FILES = re.compile(
-    r".*/(attachments|assets|static|_static|_sources|images|img|styles)/.*"
-    r"|.*/([^./]*+|(requirements|robots|licen[cs]e|constraints)[^/]*\.txt|[^/]*\.(xls[xmb]?|ods))",
-    re.I,
-)
 
 
 def files(source: Source, with_vectors: bool = False) -> list[Source]:
@@ -45,17 +34,10 @@ def files(source: Source, with_vectors: bool = False) -> list[Source]:
     # A wiki's folder holds pictures and empty notes too. With nothing else in it, they are
     # read all the same, so that the user learns what is wrong with them.
     readable = [path for path in paths if _is_readable(path, with_vectors)] or paths
-    if sum(map(is_page, readable)) * 2 >= len(readable):
-        top = root(source)
-        readable = [path for path in readable if not _serves_site(path, top)] or readable
+    readable = without_site_files(readable, root(source))
     if len(readable) < len(paths):
         _warn_once(source.path, len(paths) - len(readable), min(set(paths) - set(readable)))
     return [source.at(path) for path in readable]
-
-
-def is_page(path: str) -> bool:
-    """Whether the file's name shows it to be a page."""
-    return storage.plain_name(path).endswith(PAGES)
 
 
 def root(source: Source) -> str:
@@ -104,18 +86,6 @@ def _is_readable(path: str, with_vectors: bool) -> bool:
     if not (is_known or ".xml" in name) or not storage.is_file(path) or not storage.stat(path)[0]:
         return False
     return is_known or b"<mediawiki" in first_bytes(path)[:500]
-
-
-def _serves_site(path: str, top: str) -> bool:
-    """Whether a file among a wiki's pages is an attachment, or part of the site's machinery."""
-    inside = "/" + path.removeprefix(top).lstrip("/")
-    if is_page(path) or _SITE_FOLDERS.search(inside):
-        return bool(_SITE_FOLDERS.search(inside))
-    if path.endswith(".json"):  # Settings are one object, and posts are a list or a line each.
-        start = first_bytes(path)
-        if start.lstrip().startswith(b"{") and not re.search(rb"\}\r?\n\{|\[\s*+\{", start):
-            return True
-    return bool(_SITE_FILES.fullmatch(inside))
 
 
 @functools.cache

@@ -17,7 +17,7 @@ from corpora import (
 )
 from corpora.lines import head
 from corpora.pages import mediawiki
-from corpora.pages.names import is_page
+from corpora.pages.files import holds_page, is_page
 from corpora.post_rows.columns import post_columns
 from corpora.post_rows.layout import layout_of
 from corpora.records import BLANK, Question, Reject
@@ -57,7 +57,7 @@ def kind_of(source: Source) -> str:
     source = folders.files(source)[0]
     if wordnet.is_wordnet(source.path):
         return "lexicon"
-    if folders.is_page(source.path) or mediawiki.is_export(source.path):
+    if is_page(source.path) or mediawiki.is_export(source.path):
         return "posts"
     if archives.suffix(source.path) not in FORMATS and vector_length(source):
         return "vectors"
@@ -70,7 +70,7 @@ def kind_of(source: Source) -> str:
         if by_columns or table not in (delimited.rows, workbook.rows):
             return by_columns or "posts"
         return _by_shape(source, "\t,;")
-    if is_page(source):
+    if holds_page(source):
         return "posts"
     return "lexicon" if ppdb.is_ppdb(head(source)) else _by_shape(source, "\t ")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from corpora import folders, lines, post_tables, storage
 from corpora.pages import mediawiki
-from corpora.pages.names import is_page
+from corpora.pages.files import holds_page, is_page
 from corpora.pages.page import read_page
 from corpora.records import Post, Reject, ThreadTags
 from corpora.source import Shard, Source
@@ -24,7 +24,7 @@ def shards(source: Source) -> list[Shard]:
     found: list[Shard] = []
     for file, (size, _) in stats.items():
         whole = Shard(file, root=root)
-        if folders.is_page(file.path) or (not table_format(file) and is_page(file)):
+        if is_page(file.path) or (not table_format(file) and holds_page(file)):
             found.append(whole._replace(site=source.path, listing=listing))
             continue
         found += _split(whole) if size > SHARD_BYTES else [whole]
@@ -38,13 +38,13 @@ def read_posts(shard: Shard) -> Iterator[Post | ThreadTags | Reject]:
     source = shard.source
     if shard.is_tags and (path := post_tables.tags_table(source)):
         return post_tables.read_tags(source, path)
-    if folders.is_page(source.path):
+    if is_page(source.path):
         return read_page(shard)
     if mediawiki.is_export(source.path):
         return mediawiki.read_pages(shard)
     if table_format(source):
         return post_tables.read_table(shard)
-    if is_page(source):
+    if holds_page(source):
         return read_page(shard)
     name, numbered = shard.name, lines.shard_lines(shard, MAX_PLAIN_LINE)
     return (Post(text, id=f"{name}:{at}") for at, line in numbered if (text := line.strip()))

@@ -13,6 +13,7 @@ from corpora import folders, post_tables
 from corpora.errors import InputError
 from corpora.kinds import has_columns, kind_of, named_kind
 from corpora.pages import aliases, mediawiki
+from corpora.pages.files import is_page
 from corpora.post_rows.layout import Layout, layout_of
 from corpora.rejects import Malformed
 from corpora.source import Shard, Source
@@ -58,7 +59,7 @@ def survey(sources: list[Source]) -> list[Finding]:
 def _look(source: Source) -> list[Finding]:
     """One finding for a folder whose files are alike, and else one for each of its files."""
     files = folders.files(source, with_vectors=True)
-    others = [file for file in files if not folders.is_page(file.path)]
+    others = [file for file in files if not is_page(file.path)]
     if len(others) * 2 < len(files) and os.path.isdir(source.path):
         return _look_at_wiki(source, files, others)
     findings = list(map(_look_at_file, files))
@@ -204,7 +205,7 @@ def _joined(findings: list[Finding], tables: list[Finding]) -> list[Finding]:
 
 def _is_table(source: Source) -> bool:
     first = folders.files(source)[0]
-    is_wiki = folders.is_page(first.path) or mediawiki.is_export(first.path)
+    is_wiki = is_page(first.path) or mediawiki.is_export(first.path)
     return not is_wiki and table_format(first) is not None
 
 

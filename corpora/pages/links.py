@@ -4,7 +4,7 @@ import re
 
 from corpora.markup.html import Links
 from corpora.markup.writer import Writer
-from corpora.pages.names import WIKI_LINK
+from corpora.pages.files import WIKI_LINK
 from corpora.pages.site import Site
 from corpora.records import entity_name
 

@@ -1,4 +1,4 @@
-"""Which files are pages, and what a page is called."""
+"""What a page is called."""
 
 import contextlib
 import posixpath
@@ -8,17 +8,15 @@ from typing import Any, NamedTuple
 
 from corpora.archives import suffix
 from corpora.errors import InputError
-from corpora.folders import HTML, PAGES
-from corpora.lines import head, whole
+from corpora.lines import whole
 from corpora.markup import html
 from corpora.pages import front_matter, html_page
+from corpora.pages.files import HTML, PAGES
 from corpora.records import entity_name
 from corpora.rejects import Malformed
 from corpora.source import Source
 from corpora.tags import parse_tags
 
-WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\]\]")
-_SHORT_TEXT = 2**14  # A longer text file with `[[` in it is more likely a corpus than a page.
 _SUFFIX = re.compile(rf"({'|'.join(map(re.escape, (*PAGES, '.txt')))})(\.gz|\.bz2|\.xz)?$", re.I)
 _INDEXES = ("index", "_index", "readme")
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
@@ -37,15 +35,6 @@ class Outline(NamedTuple):
     aliases: tuple[str, ...] = ()
     addresses: tuple[str, ...] = ()
     is_confluence: bool = False
-
-
-def is_page(source: Source) -> bool:
-    """Whether the file is one post. A text file is if it has front matter or wiki links."""
-    if suffix(source.path) in PAGES:
-        return True
-    start = head(source)
-    has_links = len(start) < _SHORT_TEXT and WIKI_LINK.search(start)
-    return bool(has_links) or front_matter.has_front_matter(start)
 
 
 def stem(path: str) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from corpora.archives import suffix
-from corpora.folders import HTML, MARKDOWN, WIKITEXT
 from corpora.lines import is_blank, whole
 from corpora.markup import markdown, wikitext
 from corpora.markup.html import from_element, from_html, parse
 from corpora.markup.writer import under_title, with_title
 from corpora.pages import front_matter, html_page, names
+from corpora.pages.files import HTML, MARKDOWN, WIKITEXT
 from corpora.pages.links import PageLinks
 from corpora.pages.opening import opening
 from corpora.pages.site import site_of

@@ -12,6 +12,7 @@ from corpora import folders, storage
 from corpora.errors import InputError
 from corpora.lines import head, whole
 from corpora.pages import names
+from corpora.pages.files import WIKI_LINK, is_page
 from corpora.source import Shard, Source
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
@@ -43,7 +44,7 @@ class Site:
 
     def __init__(self, source: Source) -> None:
         self._source, self._root = source, folders.root(source)
-        self._paths = [file.path for file in folders.files(source) if folders.is_page(file.path)]
+        self._paths = [file.path for file in folders.files(source) if is_page(file.path)]
         self._by_place = {names.place(path): path for path in self._paths}
         # Of pages with one name, a link means the one nearest the top.
         by_depth = sorted(self._paths, key=lambda path: -path.count("/"))
@@ -86,7 +87,7 @@ class Site:
         tried = [self._root + target] if target[0] == "/" else [beside, served]
         if found := next(filter(None, (self._by_place.get(names.place(p)) for p in tried)), None):
             return found
-        if folders.is_page(target) and os.path.isfile(beside):
+        if is_page(target) and os.path.isfile(beside):
             return os.path.normpath(beside)  # The config names its pages one by one.
         return self.named(names.stem(target.rstrip("/")))
 
@@ -118,7 +119,7 @@ class Site:
             return bool(self._obsidian)
         for path in self._paths[:_SAMPLE_PAGES]:
             with contextlib.suppress(InputError):
-                links = names.WIKI_LINK.finditer(head(self._source.at(path)))
+                links = WIKI_LINK.finditer(head(self._source.at(path)))
                 if any(names.key(link[2]) in self._by_name for link in links):
                     return True
         return False

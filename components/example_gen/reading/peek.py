@@ -3,9 +3,9 @@
 import itertools
 
 from components.example_gen.settings import DataSettings
-from corpora import folders, read
+from corpora import read
 from corpora.lines import whole
-from corpora.pages.names import WIKI_LINK
+from corpora.pages.files import WIKI_LINK, is_page
 from corpora.records import Post, ThreadTags
 
 _RECORDS_A_SHARD = 5000
@@ -27,7 +27,7 @@ def has_entities(data: DataSettings) -> bool:
 
 
 def _names_entity(post: Post, shard: read.Shard) -> bool:
-    if post.mentions and folders.is_page(shard.source.path) and not post.tags:
+    if post.mentions and is_page(shard.source.path) and not post.tags:
         # Any folder of pages has ordinary links. They give a QA model only if `models` asks.
         return WIKI_LINK.search(whole(shard.source)) is not None
     return bool(post.tags or post.mentions or post.is_definition)
