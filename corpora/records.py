@@ -160,9 +160,9 @@ class Reject(NamedTuple):
 
     Attributes:
         fault: "malformed" for a record that the user should mend. "skipped" for a sound one that
-            holds nothing to read, such as a row with no text. "private" for one that its source marks
-            as not for everyone. "noted" where the record is read all the same, and `reason` is only
-            a warning. A `reason` never quotes a private record.
+            holds nothing to read, such as a row with no text. "private" for one that its source
+            marks as not for everyone. "noted" where the record is read all the same, and `reason`
+            is only a warning. A `reason` never quotes a private record.
     """
 
     path: str

@@ -1,4 +1,4 @@
-"""HTML as text. Code blocks, navigation and quoted posts are left out; inline code is kept."""
+"""HTML as text. Navigation, quoted posts and struck-out words are left out."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from corpora.markup.writer import Writer
-from corpora.records import Post, entity_name
+from corpora.records import BlockKind, Post, entity_name
 from corpora.rejects import Malformed
 
 MAX_DEPTH = 1000
@@ -23,18 +23,32 @@ _BLOCK_NAMES = (
 _BLOCKS = frozenset(_BLOCK_NAMES.split()) | {"ac:task", "ac:structured-macro", "ac:layout-cell"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _MARKED = {"code": "code", "tt": "code", "kbd": "code", "strong": "strong", "b": "strong"}
-_NOTED = {*_HEADINGS, *_MARKED, "a", "ac:link", "tr"}
+_NOTED = {*_HEADINGS, *_MARKED, "a", "ac:link"}
+_CODE = ("pre", "ac:plain-text-body")
+_KINDS: dict[str, BlockKind] = {"li": "item", "dt": "item", "ac:task": "item", "tr": "row"}
+_KINDS |= dict.fromkeys(_HEADINGS, "heading")
 _LEFT_OUT = {
-    *("pre", "script", "style", "head", "nav", "template", "svg", "noscript", "iframe"),
-    # Confluence's storage format: a macro's settings, code, and a task's state.
-    *("ac:parameter", "ac:plain-text-body", "ac:placeholder", "ac:adf-attribute"),
+    *("script", "style", "head", "nav", "template", "svg", "noscript", "iframe"),
+    *("del", "s", "strike"),
+    # Confluence's storage format: a macro's settings, and a task's state.
+    *("ac:parameter", "ac:placeholder", "ac:adf-attribute"),
     *("ac:task-id", "ac:task-uuid", "ac:task-status"),
 }
 # What Discourse puts into a post: a quoted post, a link's preview, and a picture's size.
 _LEFT_OUT_CLASSES = {"aside": {"quote", "onebox"}, "div": {"lightbox-wrapper"}}
+_LEFT_OUT_CLASSES |= {"td": {"linenos", "gutter"}, "span": {"line-through"}}
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*+:[\w ]{0,40}line-through", re.I)
+_NOT_CODE = {
+    "linenos",
+    "lineno",
+    "lnt",
+    "ln",
+    "line-numbers-rows",
+    "conum",
+}  # Highlighters' classes.
 _MARKUP = re.compile(
     rf"</({_BLOCK_NAMES.replace(' ', '|')}|a|b|i|em|strong|code|span|u|font|sub|sup|kbd"
-    r"|ac:[a-z-]+)>|<br ?/?>|\A\s*+<(p|div|img)[\s>]",
+    r"|del|strike|ac:[a-z-]+)>|<br ?/?>|\A\s*+<(p|div|img)[\s>]|<s>\w[^<]*+(?<! )</s>",
     re.I,
 )
 _TAG_LINK = re.compile(r"/questions/tagged/([^/?#+]+)$")
@@ -83,30 +97,39 @@ def from_element(root: Element, links: Links | None = None) -> Post:
     """The text of an element and of all that it holds."""
     writer, links = Writer(), links or Links()
     places: list[int] = []  # For each open element: where its text starts, if that is needed.
-    rows: list[bool] = [False]  # For each open table row: whether it is written as one line.
+    kinds: list[BlockKind] = ["prose"]  # Of the lines in each open item, row or heading.
+    in_row = False  # Whether a table's row is being written as one line.
     literal = 0  # How many open elements are code or links.
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
-        if tag in _BLOCKS:
-            writer.part(_gap_in_row(tag) if rows[-1] else "\n")
+        if tag in _KINDS and (tag == "tr" or not in_row):
+            if event == "start":
+                kinds.append(_row_kind(element) if tag == "tr" else _KINDS[tag])
+            else:
+                kinds.pop()
+            in_row = kinds[-1] in ("header", "row")
+            writer.begin(kinds[-1])
+        elif tag in _BLOCKS:
+            is_cell = tag in ("td", "th")
+            writer.part(" | " if in_row and is_cell else " " if in_row else "\n")
         if event == "start":
             places.append(writer.place() if tag in _NOTED else -1)
             if len(places) > MAX_DEPTH:
                 raise Malformed(f"HTML nested more than {MAX_DEPTH} deep")
-            if tag in _LEFT_OUT or (tag in _LEFT_OUT_CLASSES and _has_left_out_class(element)):
-                walk.skip_subtree()
-                continue
-            if tag == "tr":
-                rows.append(_is_short(element))
             literal += tag == "code" or tag == "a"
             text = element.text
+            if tag in _LEFT_OUT or (element.attrib and _is_left_out(element)):
+                walk.skip_subtree()
+                continue
+            if tag in _CODE:
+                walk.skip_subtree()
+                (writer.add if in_row else writer.code)(_code(element))
+                continue
         else:
             if (place := places.pop()) >= 0:
                 literal -= tag == "code" or tag == "a"
-                if tag == "tr":
-                    rows.pop()
-                elif not (rows[-1] and tag in _HEADINGS):
+                if not (in_row and tag in _HEADINGS):
                     _note(writer, links, element, place)
             text = element.tail if places else None
         if text and text != "\n" and not literal:
@@ -134,14 +157,39 @@ def _note(writer: Writer, links: Links, element: Element, place: int) -> None:
             writer.mark(place, "link")
 
 
-def _gap_in_row(tag: str) -> str:
-    return "\n" if tag == "tr" else " | " if tag in ("td", "th") else " "
+def _code(block: Element) -> str:
+    """Highlighters end a line with a break, with an element around it, or with both."""
+    parts = [""]
+    walk = etree.iterwalk(block, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            if element.tag == "br" or (element.tag == "div" and not parts[-1].endswith("\n")):
+                parts.append("\n")
+            text = None if element is block else element.tail
+        elif element.tag in _LEFT_OUT or _NOT_CODE.intersection(element.get("class", "").split()):
+            walk.skip_subtree()
+            continue
+        else:
+            text = element.text
+        if text:
+            parts.append(text)
+    return "".join(parts)
 
 
-def _is_short(row: Element) -> bool:
-    is_innermost = next(row.iterdescendants("tr"), None) is None
-    return is_innermost and sum(map(len, row.itertext())) <= _MAX_ROW
+def _row_kind(row: Element) -> BlockKind:
+    """A row that is too long for one line, or holds a table or lines of code, is prose."""
+    if next(row.iterdescendants("tr"), None) is not None:
+        return "prose"
+    if sum(map(len, row.itertext())) > _MAX_ROW:
+        return "prose"
+    if any("\n" in _code(block).strip() for block in row.iterdescendants(*_CODE)):
+        return "prose"
+    is_header = row.find("td") is None or row.getparent().tag == "thead"
+    return "header" if is_header else "row"
 
 
-def _has_left_out_class(element: Element) -> bool:
-    return not _LEFT_OUT_CLASSES[element.tag].isdisjoint(element.get("class", "").split())
+def _is_left_out(element: Element) -> bool:
+    if (style := element.get("style")) and _STRUCK.search(style):
+        return True
+    classes = _LEFT_OUT_CLASSES.get(element.tag)
+    return classes is not None and not classes.isdisjoint(element.get("class", "").split())

@@ -17,6 +17,7 @@ _INLINE_TAG = re.compile(
     r"|thead|tr|tt|u|ul|var|video|(?:ac|ri):[a-z-]+)[\s/>]",
     re.I,
 )
+_STRUCK = ("s", "del", "strike")
 _CODE_SPAN = r"(?P<code>`[^`\n]*+`)"
 # Each pattern gives up at the next opening mark of its kind, which keeps the search linear.
 _NOT_TEXT = re.compile(
@@ -90,9 +91,12 @@ def _render(parser: MarkdownIt, text: str) -> str:
     for token in tokens:
         if token.level >= _MAX_NESTING - 1:  # Past its limit, the parser leaves text out.
             raise Malformed(f"Markdown nested more than {_MAX_NESTING} deep")
-        for inline in token.children or ():
-            if inline.type == "html_inline" and not _INLINE_TAG.match(inline.content):
-                inline.content = html.escape(inline.content)
+        tags = [inline for inline in token.children or () if inline.type == "html_inline"]
+        # One that is never closed, as in "the <s> token", would strike out the words after it.
+        unclosed = {f"<{name}>" for name in _STRUCK if tags and f"</{name}>" not in token.content}
+        for tag in tags:
+            if not _INLINE_TAG.match(tag.content) or tag.content in unclosed:
+                tag.content = html.escape(tag.content)
     return parser.renderer.render(tokens, parser.options, {})
 
 

@@ -1,5 +1,6 @@
-"""MediaWiki's markup as text. Templates, references, pictures and code are left out."""
+"""MediaWiki's markup as text. Templates, references, pictures and struck-out words are left out."""
 
+import html
 import re
 from collections.abc import Callable, Mapping
 
@@ -21,13 +22,16 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _PICTURE = re.compile(r"\.(jpe?g|png|gif|svg|webp|tiff?)$", re.I)
 _LEFT_OUT = {
     *("ref", "references", "gallery", "imagemap", "timeline", "math", "chem", "score", "graph"),
-    *("pre", "source", "syntaxhighlight", "includeonly", "templatedata", "inputbox", "mapframe"),
+    *("s", "del", "strike", "includeonly", "templatedata", "inputbox", "mapframe"),
     *("script", "style", "categorytree", "dynamicpagelist"),
 }
+_CODE = ("pre", "source", "syntaxhighlight")
+_ITEMS = ("li", "dt")
 _LINES = {"br", "hr", "p", "div", "li", "dt", "dd", "tr", "table", "caption", "blockquote"}
-_NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|__[A-Z]++(?:_[A-Z]++)*+__", re.S)
+_CODE_BLOCK = rf"(?P<code><({'|'.join(_CODE)})(?:\s[^<>]*+)?>(?:[^<]|<(?!/?\2\b))*+</\2>)"
+_NOT_TEXT = re.compile(rf"{_CODE_BLOCK}|<!--.*?(?:-->|\Z)|__[A-Z]++(?:_[A-Z]++)*+__", re.S)
 # HTML lets these stay open, and they only part the text.
-_NEVER_CLOSED = re.compile(r"</?(?:p|li|d[dt]|t[rdh])(?:\s[^<>]*+)?>", re.I)
+_NEVER_CLOSED = re.compile(rf"{_CODE_BLOCK}|</?(?:p|li|d[dt]|t[rdh])(?:\s[^<>]*+)?>", re.I)
 _QUOTES = re.compile(r"'{2,5}")
 # The parser's time grows with the square of the number of marks that are never closed.
 _PAIRS = [
@@ -49,7 +53,8 @@ def from_wikitext(text: str, namespaces: Mapping[str, int], entity: Callable[[st
         namespaces: Each namespace's number, by its name in lower case.
         entity: Gives the entity of the page that has a title.
     """
-    text = _NEVER_CLOSED.sub("<br>", _NOT_TEXT.sub("", text))
+    text = _NOT_TEXT.sub(lambda found: found["code"] or "", text)
+    text = _NEVER_CLOSED.sub(lambda found: found["code"] or "<br>", text)
     for opening, closing in _PAIRS:
         if len(opening.findall(text)) - len(closing.findall(text)) > _MAX_UNCLOSED:
             raise Malformed(f"the page has over {_MAX_UNCLOSED} marks that are never closed")
@@ -80,14 +85,16 @@ class _Page:
                 first, *rest = _QUOTES.sub("", node.value).split("\n")
                 writer.add(first)
                 for line in rest:
-                    writer.part(gap)
+                    self._end_line(gap)
                     writer.add(line)
             elif isinstance(node, nodes.HTMLEntity):
                 writer.add(node.normalize().encode(errors="replace").decode())
             elif isinstance(node, nodes.Heading):
+                writer.begin("heading")
                 place = writer.place()
                 self.write(node.title, " ")
                 writer.heading(place, node.level)
+                writer.begin("prose")
             elif isinstance(node, nodes.Wikilink):
                 self._link(node)
             elif isinstance(node, nodes.ExternalLink) and node.brackets:
@@ -97,15 +104,34 @@ class _Page:
             elif isinstance(node, nodes.Tag):
                 self._tag(node, gap)
 
+    def _end_line(self, gap: str) -> None:
+        if gap == "\n":
+            self.writer.begin("prose")
+        else:
+            self.writer.part(gap)
+
     def _tag(self, node: nodes.Tag, gap: str) -> None:
         name = str(node.tag).strip().lower()
-        if name in _LEFT_OUT:
+        if name in _LEFT_OUT or any("line-through" in setting for setting in node.attributes):
+            return
+        if name in _CODE:
+            code = str(node.contents or "")
+            if name == "pre":
+                code = html.unescape(code.replace("<nowiki>", "").replace("</nowiki>", ""))
+            is_inline = node.has("inline") or (gap != "\n" and "\n" not in code.strip())
+            (self.writer.add if is_inline else self.writer.code)(code)
             return
         if name in ("td", "th"):
             self.writer.part(" | ")
             gap = " "
+        elif name in ("tr", "table"):  # The first row needs no mark of its own.
+            cells = {str(cell.tag) for cell in node.contents.filter_tags(recursive=False)}
+            self.writer.begin("header" if "th" in cells and "td" not in cells else "row")
+            gap = " "
+        elif name in _ITEMS and gap == "\n":
+            self.writer.begin("item")
         elif name in _LINES:
-            self.writer.part("\n" if name in ("tr", "table") else gap)
+            self.writer.part(gap)
         place = self.writer.place()
         contents = node.contents
         if name == "td" and contents and contents.startswith("+"):  # The caption, `|+ …`.
@@ -114,7 +140,7 @@ class _Page:
         if name in ("code", "tt"):
             self.writer.mark(place, "code")
         elif name in ("tr", "table"):
-            self.writer.part()
+            self.writer.begin("prose")
 
     def _link(self, node: nodes.Wikilink) -> None:
         target = node.title.strip_code().strip()

@@ -1,14 +1,13 @@
-"""Builds a post's text piece by piece, and notes where its links and headings stand."""
+"""Builds a post's text piece by piece, and notes where its links and blocks stand."""
 
-from corpora.records import Marked, Mention, Post, Section
+from corpora.markup.spans import MAX_HEADING, PATH_MARK
+from corpora.records import Block, BlockKind, Marked, Mention, Post, Section
 
-_PATH_MARK = " > "
-_MAX_HEADING = 200
 _MAX_MARKED = 100  # Longer text is no name.
 
 
 class Writer:
-    """Runs of spaces become one, and no line is empty.
+    """Each line is a block. Outside code, runs of spaces become one, and no line is empty.
 
     To note a stretch of text, take its `place()` before adding it, and pass that on afterwards.
     """
@@ -20,6 +19,9 @@ class Writer:
         self._starts: list[int] = []  # Where each piece's first word stands.
         self._length = 0
         self._gap = ""  # What goes before the next word.
+        self._kind: BlockKind = "prose"
+        self._blocks: list[tuple[int, BlockKind]] = []  # Where each starts.
+        self._after_code = 0  # The place at which the last code block ends.
         self._mentions: list[Mention] = []
         self._marked: list[Marked] = []
         self._sections: list[Section] = []
@@ -32,35 +34,54 @@ class Writer:
         if self._gap != "\n" and (gap != " " or not self._gap):
             self._gap = gap
 
+    def begin(self, kind: BlockKind) -> None:
+        """Ends the line. Those that follow are of this kind."""
+        self.part()
+        self._kind = kind
+
+    def code(self, text: str) -> None:
+        """Adds a code block as it stands, but for the empty lines around it."""
+        self.part()
+        if text := text.replace("\r\n", "\n").rstrip():
+            margin = len(text) - len(text.lstrip())
+            self._write("\n", text[text.rfind("\n", 0, margin) + 1 :], "code")
+            self._after_code = len(self._pieces)
+
     def place(self) -> int:
         if self._unwritten:
             self._flush()
         return len(self._pieces)
 
     def mention(self, place: int, entity: str) -> None:
-        if self.place() > place:
+        if self._is_prose_since(place):
             self._mentions.append(Mention(self._starts[place], self._length, entity))
 
     def mark(self, place: int, kind: str) -> None:
-        if self.place() > place and self._length - self._starts[place] <= _MAX_MARKED:
+        if self._is_prose_since(place) and self._length - self._starts[place] <= _MAX_MARKED:
             self._marked.append(Marked(self._starts[place], self._length, kind))
 
     def heading(self, place: int, level: int) -> None:
         if self.place() > place:
-            words = "".join(self._pieces[place : place + _MAX_HEADING]).split()
+            words = "".join(self._pieces[place : place + MAX_HEADING]).split()
             above = {upper: text for upper, text in self._headings.items() if upper < level}
-            self._headings = above | {level: " ".join(words)[:_MAX_HEADING]}
-            path = _PATH_MARK.join(self._headings.values())
+            self._headings = above | {level: " ".join(words)[:MAX_HEADING]}
+            path = PATH_MARK.join(self._headings.values())
             self._sections.append(Section(self._starts[place], path))
 
     def post(self) -> Post:
         self.place()
+        ends = [start - 1 for start, _ in self._blocks[1:]] + [self._length]
+        blocks = [Block(a, b, kind) for (a, kind), b in zip(self._blocks, ends, strict=False)]
         return Post(
             "".join(self._pieces),
             mentions=tuple(sorted(self._mentions)),
             sections=tuple(sorted(self._sections)),
             marked=tuple(sorted(self._marked)),
+            blocks=tuple(blocks),
         )
+
+    def _is_prose_since(self, place: int) -> bool:
+        return self.place() > place >= self._after_code
 
     def _flush(self) -> None:
         text = "".join(self._unwritten)
@@ -72,42 +93,13 @@ class Writer:
             return
         if "  " in words or not words.isprintable():  # Most text needs no splitting.
             words = " ".join(words.split())
+        self._write(gap, words, self._kind)
+        self._gap = " " if text[-1].isspace() else ""
+
+    def _write(self, gap: str, words: str, kind: BlockKind) -> None:
         start = self._length + len(gap) if self._length else 0
+        if gap == "\n" or not start:
+            self._blocks.append((start, kind))
         self._pieces.append(gap + words if self._length else words)
         self._starts.append(start)
         self._length = start + len(words)
-        self._gap = " " if text[-1].isspace() else ""
-
-
-def joined(posts: list[Post]) -> Post:
-    """The posts' texts as one, each from a new line."""
-    texts: list[str] = []
-    mentions, sections, marked, shift = [], [], [], 0
-    for post in (post for post in posts if post.text):
-        texts.append(post.text)
-        mentions += [Mention(a + shift, b + shift, name) for a, b, name in post.mentions]
-        sections += [Section(start + shift, path) for start, path in post.sections]
-        marked += [Marked(a + shift, b + shift, kind) for a, b, kind in post.marked]
-        shift += len(post.text) + 1
-    return Post(
-        "\n".join(texts), mentions=tuple(mentions), sections=tuple(sections), marked=tuple(marked)
-    )
-
-
-def with_title(title: str, post: Post) -> Post:
-    """The post with its title as the first line."""
-    if not (title := " ".join(title.split())):
-        return post
-    if post.text.partition("\n")[0].casefold() != title.casefold():
-        post = joined([Post(title), post])
-    return under_title(title, post)
-
-
-def under_title(title: str, post: Post) -> Post:
-    """The post with this title, which starts each heading's path, and its text unchanged."""
-    sections = []
-    for start, path in post.sections:
-        top, mark, rest = path.partition(_PATH_MARK)
-        below = mark + rest if top.casefold() == title.casefold() else _PATH_MARK + path
-        sections.append(Section(start, title[:_MAX_HEADING] + below))
-    return post._replace(title=title, sections=tuple(sections))

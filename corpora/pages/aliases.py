@@ -21,7 +21,7 @@ def read_aliases(source: Source) -> Iterator[WordPair]:
     """Each other name of a page, and the page's entity."""
     site = Site(source)
     for file in folders.files(source):
-        if is_page(file.path):
+        if is_page(file.path) and not site.is_private(file.path):
             entity = site.entity(file.path)
             yield from (
                 WordPair(name, entity) for name in site.aliases(file.path) if name != entity

@@ -26,9 +26,9 @@ class PageLinks(Links):
 
     def entity(self, address: str) -> str:
         page = self._site.linked(self._path, address)
-        return (
-            self._site.entity(page) if page not in (None, self._path) else super().entity(address)
-        )
+        if page is None or page == self._path or self._site.is_private(page):
+            return super().entity(address)
+        return self._site.entity(page)
 
     def write(self, writer: Writer, text: str) -> None:
         at = 0
@@ -49,7 +49,10 @@ class PageLinks(Links):
         writer.add(label or name or target[1:])
         if name:
             page = self._site.named(name)
-            writer.mention(place, self._site.entity(page) if page else entity_name(name))
+            is_read = page is not None and not self._site.is_private(page)
+            writer.mention(
+                place, self._site.entity(page) if page and is_read else entity_name(name)
+            )
 
     def _has_label_first(self, first: str, second: str) -> bool:
         is_page = [bool(self._site.named(_page_name(part))) for part in (first, second)]

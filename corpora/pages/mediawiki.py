@@ -13,7 +13,7 @@ from corpora.errors import InputError
 from corpora.lines import first_bytes
 from corpora.markup import wikitext
 from corpora.markup.html import Element
-from corpora.markup.writer import with_title
+from corpora.markup.spans import with_title
 from corpora.pages.opening import opening
 from corpora.records import Post, Reject, WordPair, entity_name, no_text
 from corpora.rejects import Malformed

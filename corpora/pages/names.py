@@ -11,6 +11,7 @@ from corpora.errors import InputError
 from corpora.lines import whole
 from corpora.markup import html
 from corpora.pages import front_matter, html_page
+from corpora.pages.drafts import is_draft
 from corpora.pages.files import HTML, PAGES
 from corpora.records import entity_name
 from corpora.rejects import Malformed
@@ -35,6 +36,7 @@ class Outline(NamedTuple):
     aliases: tuple[str, ...] = ()
     addresses: tuple[str, ...] = ()
     is_confluence: bool = False
+    is_draft: bool = False
 
 
 def stem(path: str) -> str:
@@ -85,7 +87,9 @@ def outline(source: Source) -> Outline:
         # Hugo's aliases are a page's earlier addresses.
         addresses += [alias for alias in aliases if "/" in alias]
         names = tuple(alias for alias in aliases if "/" not in alias)
-        return Outline(title, names, tuple(filter(None, addresses)), is_confluence)
+        return Outline(
+            title, names, tuple(filter(None, addresses)), is_confluence, is_draft(fields)
+        )
     return Outline()
 
 

@@ -8,15 +8,13 @@ _MAX_SEARCHED = 5000
 
 
 def opening(page: Post) -> str:
-    """The first paragraphs that are neither the title, a heading nor a table's row."""
-    headings = {section.start for section in page.sections}
-    start, found = 0, ""
-    for line in page.text[:_MAX_SEARCHED].split("\n"):
-        is_heading = start in headings or (not start and line.casefold() == page.title.casefold())
-        start += len(line) + 1
-        if len(found) >= _ENOUGH or (is_heading and found):
+    """The first paragraphs or list items."""
+    found = ""
+    for start, end, kind in page.blocks:
+        if start > _MAX_SEARCHED or len(found) >= _ENOUGH or (kind == "heading" and found):
             break
-        if not is_heading and " | " not in line and (found or line.count(" ") >= 3):
+        line = page.text[start:end]
+        if kind in ("prose", "item") and " | " not in line and (found or line.count(" ") >= 3):
             found = f"{found} {line}".lstrip()
     if len(found) <= _MAX_LENGTH:
         return found

@@ -9,7 +9,7 @@ from corpora.archives import suffix
 from corpora.lines import is_blank, whole
 from corpora.markup import markdown, wikitext
 from corpora.markup.html import from_element, from_html, parse
-from corpora.markup.writer import under_title, with_title
+from corpora.markup.spans import under_title, with_title
 from corpora.pages import front_matter, html_page, names
 from corpora.pages.files import HTML, MARKDOWN, WIKITEXT
 from corpora.pages.links import PageLinks
@@ -30,6 +30,8 @@ def read_page(shard: Shard) -> Iterator[Post | Reject]:
     path = shard.source.path
     if is_blank(shard.source):
         return iter([no_text(path, 1)])
+    if site_of(shard).is_private(path):
+        return iter([Reject(path, 1, "a draft, or a page that is not published", "private")])
     text = whole(shard.source)
     if site_of(shard).frames_pages(path, text):
         reason = "left out, like every file that is a template or only navigation"

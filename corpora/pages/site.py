@@ -57,6 +57,11 @@ class Site:
         is_top = page.title and names.place(path) == names.place(self._root)
         return names.entity(page.title if is_top else self._name(path), page)
 
+    def is_private(self, path: str) -> bool:
+        """Whether the page is left out because its site does not publish it."""
+        is_draft = "/_drafts/" in f"/{path}" or self.outline(path).is_draft
+        return is_draft and not self._source.include_private
+
     def aliases(self, path: str) -> tuple[str, ...]:
         """The page's other names, without any that is a page's own."""
         aliases = self.outline(path).aliases

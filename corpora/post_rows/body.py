@@ -5,7 +5,7 @@ from typing import Any
 from corpora.markup import jira
 from corpora.markup.cell import from_cell
 from corpora.markup.escapes import unescape
-from corpora.markup.writer import joined, with_title
+from corpora.markup.spans import joined, with_title
 from corpora.records import Mention, Post
 from corpora.tables.cells import as_id, as_text
 from corpora.tables.columns import Cells

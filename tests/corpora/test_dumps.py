@@ -17,7 +17,7 @@ ROWS = """<posts>
 TAGS = '<tags><row TagName="sbt" ExcerptPostId="3" WikiPostId="4"/><row TagName="scala"/></tags>'
 EXPECTED = [
     ("Try Mill.", (), True, ""),
-    ("Café builds?\nIt is slow.", ("scala", "sbt"), False, ""),
+    ("Café builds?\nIt is slow.\nsbt run", ("scala", "sbt"), False, ""),
     ("A build tool for Scala.", ("sbt",), False, "sbt"),
     ("More on it.", ("sbt",), False, ""),
 ]

@@ -14,7 +14,7 @@ def test_html_becomes_a_line_a_block():
         "<h1>Maps</h1><p>A <em>very</em>\nlong&nbsp;<code>Map&lt;K&gt;</code>s<br>end<!--no--></p>"
         "<pre><code>x = 1</code></pre>after<script>f()</script><ul><li>a</li><li>b</li></ul>"
     )
-    assert post.text == "Maps\nA very long Map<K>s\nend\nafter\na\nb"
+    assert post.text == "Maps\nA very long Map<K>s\nend\nx = 1\nafter\na\nb"
 
 
 def test_a_link_to_a_tag_is_a_mention():
@@ -42,7 +42,7 @@ sbt run
 - R&D at [[AT&T]]
 """
     [post] = posts(write("page.md", page))
-    assert post.text == "Build tools\nUse sbt or Maven, not [[this]].\nR&D at AT&T"
+    assert post.text == "Build tools\nUse sbt or Maven, not [[this]].\nsbt run\nR&D at AT&T"
     assert post.tags == ("scala", "build-tool", "3.10", "no")
     assert links(post) == [("sbt", "sbt"), ("Maven", "apache-maven"), ("AT&T", "at&t")]
 

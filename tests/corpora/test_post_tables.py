@@ -201,10 +201,10 @@ def test_titles_stand_in_for_the_text_only_if_no_column_is_wordier(write, posts)
         posts(write("a.csv", "Nr,title,Frage\n1,Warum so?,Das weiß ich leider nicht.\n"))
 
 
-def test_fenced_code_in_a_cell_is_left_out(write, posts):
+def test_fenced_code_in_a_cell_is_kept(write, posts):
     texts = ["It fails:\r\n```html\r\n<p>x</p>\r\n```\r\nWhy?", "Open\n```\nrest"]
     records = posts(write("a.json", json.dumps(texts)))
-    assert [post.text for post in records] == ["It fails:\nWhy?", "Open\nrest"]
+    assert [post.text for post in records] == ["It fails:\n<p>x</p>\nWhy?", "Open\nrest"]
 
 
 def test_a_stray_nul_is_a_space(write, posts):
