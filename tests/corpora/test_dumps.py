@@ -83,7 +83,7 @@ def test_an_escaped_table_of_posts_finds_its_tags_xml(write, posts):
     write("Tags.xml", TAGS)
     table = """id,post_type_id,parent_id,title,tags,body
 2,2,1.0,,,&lt;p&gt;Try Mill.&lt;/p&gt;&#xA;
-1,1,,Caf&#233; builds?,&lt;scala&gt;&lt;sbt&gt;,&lt;p&gt;It is&#xA;slow.&lt;/p&gt;
+1,1,,Caf&#233; builds?,&lt;scala&gt;&lt;sbt&gt;,&lt;p&gt;It is&#xA;slow.&lt;/p&gt;&lt;pre&gt;sbt run
 3,4,,,,A build tool for Scala.
 4,5,,,,&lt;p&gt;More on it.&lt;/p&gt;
 """
