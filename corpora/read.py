@@ -38,8 +38,8 @@ __all__ = [
 Record = TypeVar("Record")
 
 
-def stamp(source: Source) -> list[tuple[str, int, float]]:
-    """The path, size and time of change of every file that reading the source would open."""
+def stamp(source: Source) -> list[tuple[str, int, str]]:
+    """The path, size and stamp of every file that reading the source would open."""
     found = files(source)
     tables = [file for file in found if suffix(file.path) in FORMATS or file.tags_path]
     one_a_folder = {os.path.dirname(table.path): table.path for table in tables}.values()

@@ -87,7 +87,7 @@ class Threads:
 
 
 @functools.lru_cache(maxsize=2)
-def _threads_by_id(source: Source, version: tuple[int, float]) -> Callable[[str], str | None]:
+def _threads_by_id(source: Source, version: storage.Stat) -> Callable[[str], str | None]:
     """One pass over the table, which its shards share until the file's `version` changes."""
     layout = layout_of(source)
     if xml_index.can_index(source) and layout.roles.get("id") == "Id":

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from google.protobuf import text_encoding
 
+from corpora import storage
 from serving import limits
-from serving.store import files
 
 # With no timeout a lone request never waits, and batches form while the threads are busy.
 BATCHING_CONFIG = f"""\
@@ -47,6 +47,6 @@ def configs(base_paths: Mapping[str, str]) -> dict[str, str]:
 def write_configs(output: str | os.PathLike[str], kinds: Iterable[str]) -> None:
     """Writes the config files for the models `kinds` into `output/serving/`."""
     # TF Serving refuses a relative base path.
-    folder = os.path.join(files.absolute(output), "serving")
+    folder = os.path.join(storage.absolute(output), "serving")
     for name, text in configs({kind: os.path.join(folder, kind) for kind in kinds}).items():
-        files.write_text(os.path.join(folder, name), text)
+        storage.write_text(os.path.join(folder, name), text)

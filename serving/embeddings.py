@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+from corpora.storage import local
 from keras_models.embeddings.guessing import Guesser, spread
 from keras_models.text.tokenizer import as_token, first_characters, tokenize
 from serving.export import save
 from serving.limits import MAX_ROW_CHARACTERS
 from serving.slices import Columns, in_slices
-from serving.store import local
 
 TOP, WIDE = 10, 100
 READ_CHARACTERS = 1000

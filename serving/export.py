@@ -1,6 +1,5 @@
 """Writes a SavedModel with what TF Serving and clozeflow look for beside it."""
 
-import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
+from corpora import storage
 from serving.store import FORMAT_VERSION, MANIFEST, WARMUP
 
 
@@ -32,8 +32,7 @@ def save(
     # Gradients are of no use in serving, and their functions slow down every load.
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(module, path, signatures=dict(signatures), options=options)
-    tf.io.gfile.makedirs(os.path.dirname(os.path.join(path, WARMUP)))
-    with tf.io.TFRecordWriter(os.path.join(path, WARMUP)) as writer:
+    with storage.staged(os.path.join(path, WARMUP)) as local, tf.io.TFRecordWriter(local) as writer:
         for signature, columns in warmup.items():
             log = prediction_log_pb2.PredictionLog()
             request = log.predict_log.request
@@ -42,5 +41,5 @@ def save(
             for name, column in columns.items():
                 request.inputs[name].CopyFrom(tf.make_tensor_proto(list(column), tf.string))
             writer.write(log.SerializeToString(deterministic=True))
-    with tf.io.gfile.GFile(os.path.join(path, MANIFEST), "w") as file:
-        file.write(json.dumps({"format_version": FORMAT_VERSION, "kind": kind}) + "\n")
+    manifest = {"format_version": FORMAT_VERSION, "kind": kind}
+    storage.write_json(os.path.join(path, MANIFEST), manifest, indent=None)

@@ -5,7 +5,6 @@ import os
 from typing import NamedTuple
 
 from corpora import storage
-from serving.store import files
 
 _FILE = "assets.extra/synonyms.json"
 
@@ -25,10 +24,10 @@ class Given(NamedTuple):
 
 
 def write(given: Given, saved_model: str | os.PathLike[str]) -> None:
-    files.write_text(os.path.join(saved_model, _FILE), json.dumps(given._asdict()))
+    storage.write_text(os.path.join(saved_model, _FILE), json.dumps(given._asdict()))
 
 
 def read(saved_model: str | os.PathLike[str]) -> Given | None:
     """None for a version that has no such file."""
     path = os.path.join(saved_model, _FILE)
-    return Given(**files.read_json(path)) if storage.is_file(path) else None
+    return Given(**storage.read_json(path)) if storage.is_file(path) else None

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from corpora.errors import InputError
+from corpora.storage import local
 from serving import old_rows
 from serving.startup import tensorflow
-from serving.store import WARMUP, local
+from serving.store import WARMUP
 
 DEFAULT_SIGNATURE = "serving_default"
 

@@ -128,3 +128,18 @@ def finished_run(tiny_project):
     )
     metrics = json.loads((output / "metrics.json").read_text())
     return FinishedRun(tiny_project, output, process, metrics)
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """The server behind `s3://text`."""
+    from corpora import storage
+    from tests.bucket_server import BucketServer
+
+    with BucketServer() as server:
+        monkeypatch.delenv("AWS_ENDPOINT_URL_S3", raising=False)
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(storage, "_options", {})
+        yield server
+        server.shutdown()

@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from corpora import storage
 from corpora.errors import InputError
-from serving.store import Store, files
+from serving.store import Store
 from serving.store.versions import HISTORY, STAGING
 from tfx_pipeline.layout import Layout
 
@@ -34,7 +35,7 @@ def free_artifacts(output: Path, everything: bool) -> int:
         ]
         old += [output / STAGING, Path(layout.checkpoints)] if has_finished else []
         old += [Path(layout.for_example_gen.staging), Path(layout.passages)] if everything else []
-        for kind in files.subfolders(str(output / HISTORY)):
+        for kind in storage.subfolders(str(output / HISTORY)):
             old += map(Path, Store(output, kind).stale_notes())
         freed = _delete(trash)
         for folder in filter(Path.exists, old):

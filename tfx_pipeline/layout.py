@@ -8,8 +8,7 @@ from pathlib import Path
 
 from components.example_gen.settings import RunFolders
 from corpora.errors import InputError
-from corpora.storage import is_remote
-from serving.store import address
+from corpora.storage import address, is_remote
 
 FORMAT_VERSION = 1
 

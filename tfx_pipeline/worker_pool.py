@@ -22,7 +22,7 @@ from google.protobuf import json_format, text_format
 from keras_models.cores import limit_library_threads
 
 # A run is many short jobs. Workers are forked from a process that has imported this already.
-_PRELOADED = ["tfx.components", "tfx_pipeline.pipeline", "corpora.s3"]
+_PRELOADED = ["tfx.components", "tfx_pipeline.pipeline"]
 
 
 class WorkerPool(fn_api_grpc.BeamFnExternalWorkerPoolServicer):

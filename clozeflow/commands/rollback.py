@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from serving.store import files, publishing, stores
+from corpora import storage
+from serving.store import publishing, stores
 
 
 def rollback(
@@ -31,7 +32,7 @@ def rollback(
     pushed = stores(output, model)
     kind = next((task.name for task in tasks_in(pushed)), min(pushed))
     with Layout(output).lock():
-        if address := publishing.linked(folder := files.address(output)):
+        if address := publishing.linked(folder := storage.address(output)):
             publishing.fetch(folder, address)
         target, copy = pushed[kind].roll_back(version)
         if address:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from clozeflow.querying import MODEL_HELP
+from corpora import storage
 from corpora.errors import InputError
-from corpora.storage import is_remote
 from serving import store, tf_serving
 
 
@@ -41,8 +41,8 @@ def serve(
     store.kinds(model)
     if port == rest_port != 0:
         raise InputError(f"--port and --rest-port are both {port}. Give two different ports.")
-    model = Path(store.absolute(model))
-    embedded = embedded or bool(request_log) or is_remote(store.address(model))
+    model = Path(storage.absolute(model))
+    embedded = embedded or bool(request_log) or storage.is_remote(storage.address(model))
     if not embedded and (binary := shutil.which(tf_serving.BINARY)):
         tf_serving.serve(binary, model, port, rest_port)
     else:

@@ -11,9 +11,9 @@ import numpy as np
 
 from components.evaluator.intervals import mean, paired_interval
 from components.evaluator.sheet import Row, Sheet
+from corpora import storage
 from corpora.source import Source
 from keras_models.cores import usable_cores
-from serving import store
 from serving.clients.local import plain
 from serving.runtime import Runtime
 from serving.startup import tensorflow
@@ -32,8 +32,8 @@ class SavedModel:
     @cached_property
     def path(self) -> Path:
         """Its folder on this machine."""
-        path = store.address(self._address)
-        return store.local(path) if "://" in path else Path(path)
+        path = storage.address(self._address)
+        return storage.local(path) if "://" in path else Path(path)
 
     @cached_property
     def _runtime(self) -> Runtime:
@@ -73,7 +73,7 @@ class SavedModel:
 
     def variable(self, name: str) -> np.ndarray:
         """The variable that the exported module holds under `name`, read without the graph."""
-        checkpoint = str(store.local(self.path) / "variables/variables")
+        checkpoint = str(storage.local(self.path) / "variables/variables")
         return tensorflow().train.load_variable(checkpoint, f"{name}/.ATTRIBUTES/VARIABLE_VALUE")
 
     def close(self) -> None:

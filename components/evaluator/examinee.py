@@ -11,7 +11,7 @@ from components.evaluator.sheet import SHEET, Row, Sheet
 from components.task import Task
 from corpora import storage
 from serving.startup import tensorflow
-from serving.store import Store, files
+from serving.store import Store
 from serving.store.record import Record
 
 OUTCOME = "outcome.json"
@@ -80,8 +80,8 @@ def _filled_in(old: list[Row], now: Iterable[Row]) -> list[Row]:
 def read_examples(split: str, features: Mapping[str, Any]) -> list[Row]:
     """The `tf.train.Example`s in a split's folder."""
     tf, rows = tensorflow(), []
-    for name in files.names(split):
-        path = str(files.local(split) / name)
+    for name in storage.names(split):
+        path = str(storage.local(split) / name)
         for record in tf.compat.v1.io.tf_record_iterator(path, "GZIP" * name.endswith(".gz")):
             found = tf.train.Example.FromString(record).features.feature
             rows.append({key: _value(found[key], default) for key, default in features.items()})
@@ -103,14 +103,14 @@ def _split_in_artifacts(task: Task, output: str, record: Record) -> str | None:
     exams = os.path.join(output, "tfx/artifacts/ExampleGen", task.exam_examples)
     for execution in _executions(blessings):
         outcome = os.path.join(blessings, str(execution), OUTCOME)
-        key = files.read_json(outcome)["key"] if storage.is_file(outcome) else None
+        key = storage.read_json(outcome)["key"] if storage.is_file(outcome) else None
         if key and key == record["evaluation"].get("key"):
             for earlier in reversed(_executions(exams)):
                 split = os.path.join(exams, str(earlier), "Split-eval")
-                if earlier < execution and files.names(split):
+                if earlier < execution and storage.names(split):
                     return split
     return None
 
 
 def _executions(folder: str) -> list[int]:
-    return sorted(int(name) for name in files.subfolders(folder) if name.isdecimal())
+    return sorted(int(name) for name in storage.subfolders(folder) if name.isdecimal())

@@ -25,7 +25,7 @@ from components.example_gen.glossary import Glossary
 from components.task import Task, tasks
 from components.trainer.lineage import Lineage, read_summary
 from corpora import storage
-from serving.store import Store, files, model_hash
+from serving.store import Store, model_hash
 
 # What quotes the user's text stays out of the outcome, which travels with the model.
 FINDINGS = "findings.json"
@@ -54,12 +54,12 @@ class Executor(BaseBeamExecutor):
         split = artifact_utils.get_split_uri(input_dict["examples"], "eval")
         content = model_hash(path)
         # The artifact's address changes with our code, even if the weights do not.
-        inputs = [content, model.uri, files.digest(split), rules]
+        inputs = [content, model.uri, storage.digest(split), rules]
         key = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
         kept = os.path.join(store.notes(content), FINDINGS)
         if served.get("key") == key and storage.is_file(kept):
-            outcome, findings = served, files.read_json(kept)
+            outcome, findings = served, storage.read_json(kept)
         elif not has_finite_weights(path):
             outcome, findings = _not_finite(task), {}
         else:
@@ -72,8 +72,8 @@ class Executor(BaseBeamExecutor):
                     loaded.callback(each.model.close)
                 outcome, findings = self._judge(store, version, earlier, candidate, examples, rules)
         outcome |= {"key": key, "model_hash": content, "training": lineage.key, "figures": figures}
-        files.write_json(os.path.join(blessing.uri, OUTCOME), outcome)
-        files.write_json(os.path.join(blessing.uri, FINDINGS), findings)
+        storage.write_json(os.path.join(blessing.uri, OUTCOME), outcome)
+        storage.write_json(os.path.join(blessing.uri, FINDINGS), findings)
         _bless(blessing, outcome["blessed"])
 
     def _judge(
@@ -114,7 +114,7 @@ class Executor(BaseBeamExecutor):
 
 def has_finite_weights(saved_model: str) -> bool:
     """Whether no variable holds NaN or infinity."""
-    checkpoint = tf.train.load_checkpoint(str(files.local(saved_model) / "variables/variables"))
+    checkpoint = tf.train.load_checkpoint(str(storage.local(saved_model) / "variables/variables"))
     return all(
         np.isfinite(checkpoint.get_tensor(name)).all()
         for name, dtype in checkpoint.get_variable_to_dtype_map().items()
@@ -140,5 +140,5 @@ def _not_finite(task: Task) -> Row:
 
 def _bless(blessing: types.Artifact, blessed: bool) -> None:
     name = constants.BLESSED_FILE_NAME if blessed else constants.NOT_BLESSED_FILE_NAME
-    files.write_text(os.path.join(blessing.uri, name), "")
+    storage.write_text(os.path.join(blessing.uri, name), "")
     blessing.set_int_custom_property(constants.ARTIFACT_PROPERTY_BLESSED_KEY, int(blessed))

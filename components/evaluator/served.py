@@ -14,8 +14,8 @@ from tfx.types import standard_artifacts
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
 from components.task import Task
+from corpora.storage import read_json, write_json
 from serving.store import Store
-from serving.store.files import read_json, write_json
 
 _POINTER = "served.json"
 

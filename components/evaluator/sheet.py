@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from serving.store import files
+from corpora import storage
 
 Row = dict[str, Any]
 SHEET = "exam.json.gz"
@@ -50,10 +50,10 @@ class Sheet:
 
     def save(self, path: str, marking: int) -> None:
         stored = {"marking": marking, "examples": self.examples, "marks": self.marks}
-        files.write_bytes(path, gzip.compress(json.dumps(stored).encode(), 1, mtime=0))
+        storage.write_bytes(path, gzip.compress(json.dumps(stored).encode(), 1, mtime=0))
 
     @classmethod
     def load(cls, path: str) -> tuple[Self, int]:
         """A saved sheet, and the `Exam.marking` by which its marks were given."""
-        stored = json.loads(gzip.decompress(files.read_bytes(path)))
+        stored = json.loads(gzip.decompress(storage.read_bytes(path)))
         return cls(stored["examples"], stored["marks"]), stored["marking"]

@@ -12,9 +12,10 @@ from components.evaluator.examinee import OUTCOME
 from components.evaluator.executor import FINDINGS
 from components.evaluator.sheet import SHEET
 from components.trainer.lineage import DETAILS
+from corpora import storage
+from corpora.storage import read_json, write_json
 from serving.deployment import write_configs
-from serving.store import Store, files, served_kinds
-from serving.store.files import read_json, write_json
+from serving.store import Store, served_kinds
 
 RESULT = "result.json"
 
@@ -53,8 +54,8 @@ class Executor(executor.Executor):
             )
         else:
             notes = store.notes(outcome["model_hash"])
-            files.copy(blessing, notes, [SHEET, FINDINGS])
-            files.copy(os.path.join(trained, DETAILS), os.path.join(notes, DETAILS))
+            storage.copy(blessing, notes, [SHEET, FINDINGS])
+            storage.copy(os.path.join(trained, DETAILS), os.path.join(notes, DETAILS))
             model = path_utils.serving_model_path(trained)
             version = store.push(model, provenance=config["provenance"], evaluation=outcome)
             verdict = "pushed"
@@ -67,4 +68,4 @@ class Executor(executor.Executor):
             del result[key]
         figures = result.pop("figures")
         write_json(os.path.join(pushed.uri, RESULT), figures | result)
-        files.copy(blessing, pushed.uri, [FINDINGS])
+        storage.copy(blessing, pushed.uri, [FINDINGS])

@@ -12,7 +12,7 @@ from components.evaluator.executor import has_finite_weights
 from components.example_gen.glossary import Glossary
 from components.task import tasks
 from components.trainer.lineage import DETAILS, read_summary
-from serving.store.files import write_json
+from corpora.storage import write_json
 
 ANALYSIS = "analysis.json"
 

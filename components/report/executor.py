@@ -4,7 +4,6 @@ import json
 import os
 from typing import Any
 
-from tensorflow.io import gfile
 from tensorflow_metadata.proto.v0 import anomalies_pb2
 from tfx import types
 from tfx.dsl.components.base import base_executor
@@ -14,7 +13,7 @@ from components.example_gen.glossary import Glossary
 from components.pusher.executor import RESULT
 from components.report.analysis import ANALYSIS
 from components.task import tasks
-from serving.store.files import read_json, write_json, write_text
+from corpora.storage import read_bytes, read_json, subfolders, write_json, write_text
 from serving.store.record import now
 
 FORMAT_VERSION = 1
@@ -58,18 +57,18 @@ class Executor(base_executor.BaseExecutor):
 def read_steps(output: str, since: str) -> list[dict[str, Any]]:
     """The steps' times. Only our own runner records them, so older ones are of another run."""
     path = os.path.join(output, "steps.json")
-    is_fresh = gfile.exists(path) and gfile.stat(path).mtime_nsec >= gfile.stat(since).mtime_nsec
+    is_fresh = os.path.exists(path) and os.path.getmtime(path) >= os.path.getmtime(since)
     return read_json(path) if is_fresh else []
 
 
 def read_anomalies(uri: str) -> list[dict[str, str]]:
     """What ExampleValidator found in each split."""
     found = []
-    for folder in sorted(name.rstrip("/") for name in gfile.listdir(uri)):
+    for folder in subfolders(uri):
         if not folder.startswith("Split-"):
             continue
-        with gfile.GFile(os.path.join(uri, folder, "SchemaDiff.pb"), "rb") as file:
-            anomalies = anomalies_pb2.Anomalies.FromString(file.read())
+        stored = read_bytes(os.path.join(uri, folder, "SchemaDiff.pb"))
+        anomalies = anomalies_pb2.Anomalies.FromString(stored)
         about = sorted(anomalies.anomaly_info.items())
         if anomalies.HasField("dataset_anomaly_info"):
             about.append(("", anomalies.dataset_anomaly_info))

@@ -10,6 +10,8 @@ from google.protobuf import text_format
 from tensorboard.plugins import projector
 from tensorboard.plugins.hparams import api as hp
 
+from corpora import storage
+
 _PROJECTOR_CONFIG = "projector_config.pbtxt"
 
 
@@ -18,7 +20,7 @@ class Board:
 
     def __init__(self, log_dir: str | os.PathLike[str]) -> None:
         self._log_dir = os.fspath(log_dir)
-        tf.io.gfile.makedirs(self._log_dir)
+        storage.make_folder(self._log_dir)
         self._writer = tf.summary.create_file_writer(self._log_dir, max_queue=0)
         self._projector = projector.ProjectorConfig()
 
@@ -53,16 +55,17 @@ class Board:
     ) -> None:
         """Adds the matrix's rows to the projector. The first column labels them."""
         tensor_file, label_file = f"{name}.tsv", f"{name}-labels.tsv"
-        with tf.io.gfile.GFile(os.path.join(self._log_dir, tensor_file), "w") as file:
-            row_format = "\t".join(["%.4g"] * matrix.shape[1]) + "\n"
-            file.write("".join(row_format % tuple(row) for row in matrix.tolist()))
+        row_format = "\t".join(["%.4g"] * matrix.shape[1]) + "\n"
+        self._write(tensor_file, "".join(row_format % tuple(row) for row in matrix.tolist()))
         # The projector takes the first line for a header only if there are several columns.
         header = [tuple(columns)] if len(columns) > 1 else []
-        with tf.io.gfile.GFile(os.path.join(self._log_dir, label_file), "w") as file:
-            for row in [*header, *zip(*columns.values(), strict=True)]:
-                file.write("\t".join(" ".join(str(cell).split()) or "-" for cell in row) + "\n")
+        rows = [*header, *zip(*columns.values(), strict=True)]
+        lines = ("\t".join(" ".join(str(cell).split()) or "-" for cell in row) for row in rows)
+        self._write(label_file, "".join(f"{line}\n" for line in lines))
         self._projector.embeddings.add(
             tensor_name=name, tensor_path=tensor_file, metadata_path=label_file
         )
-        with tf.io.gfile.GFile(os.path.join(self._log_dir, _PROJECTOR_CONFIG), "w") as file:
-            file.write(text_format.MessageToString(self._projector))
+        self._write(_PROJECTOR_CONFIG, text_format.MessageToString(self._projector))
+
+    def _write(self, name: str, text: str) -> None:
+        storage.write_text(os.path.join(self._log_dir, name), text)

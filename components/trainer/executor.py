@@ -13,7 +13,8 @@ from tfx.utils import path_utils
 
 from components.task import tasks
 from components.trainer.lineage import DETAILS, Lineage
-from serving.store import Store, files
+from corpora import storage
+from serving.store import Store
 
 _LOG = logging.getLogger("clozeflow")
 
@@ -45,7 +46,7 @@ class Executor(executor.GenericExecutor):
             config["served"] = store.path(version)
             if record := store.record(version):
                 details = os.path.join(store.notes(record["evaluation"]["model_hash"]), DETAILS)
-                config["served_details"] = details if files.names(details) else None
+                config["served_details"] = details if storage.names(details) else None
         super().Do(input_dict, output_dict, exec_properties | {"custom_config": json.dumps(config)})
 
 
@@ -54,10 +55,10 @@ def _reuse(store: Store, lineage: Lineage, artifact: str) -> bool:
     for version, record in reversed(store.records().items()):
         if record and lineage.repeats(record["evaluation"]):
             details = os.path.join(store.notes(record["evaluation"]["model_hash"]), DETAILS)
-            if files.names(details) and store.is_intact(version):
+            if storage.names(details) and store.is_intact(version):
                 _LOG.info(f"Version {version} was trained on the same data, and is used again.")
-                files.copy(store.path(version), path_utils.serving_model_dir(artifact))
-                files.copy(details, os.path.join(artifact, DETAILS))
+                storage.copy(store.path(version), path_utils.serving_model_dir(artifact))
+                storage.copy(details, os.path.join(artifact, DETAILS))
                 return True
     return False
 
@@ -72,8 +73,8 @@ def _key(config: dict[str, Any], given: dict[str, types.Artifact]) -> str:
     contents = {}
     for name, artifact in given.items():
         # The glossary's summary holds a fingerprint of the times of the user's files.
-        wanted = (file for file in files.names(artifact.uri) if file != "summary.jsonl")
-        contents[name] = Lineage.read(artifact.uri).key or files.digest(artifact.uri, wanted)
+        wanted = (file for file in storage.names(artifact.uri) if file != "summary.jsonl")
+        contents[name] = Lineage.read(artifact.uri).key or storage.digest(artifact.uri, wanted)
     keys = ("settings", "config", "files", "seed", "code", "transform")
     settings = {key: config[key] for key in keys}
     return hashlib.sha256(json.dumps([settings, contents], sort_keys=True).encode()).hexdigest()

@@ -6,11 +6,9 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import tensorflow as tf
-
 from components.trainer.lineage import DETAILS
 from components.transform.corpus import Corpus
-from serving import store
+from corpora import storage
 
 _Kind = type[BaseException] | None
 
@@ -64,16 +62,16 @@ class Job:
             base_model=config["base_model"],
             inputs=config["inputs"],
             config=config["config"],
-            served=config.get("served") and str(store.local(config["served"])),
+            served=config.get("served") and str(storage.local(config["served"])),
             served_details=config.get("served_details")
-            and str(store.local(config["served_details"])),
+            and str(storage.local(config["served_details"])),
         )
 
     def __enter__(self) -> Self:
         for folder in (self.details_dir, self.log_dir, self.checkpoint_dir):
-            tf.io.gfile.makedirs(folder)
+            storage.make_folder(folder)
         return self
 
     def __exit__(self, error: _Kind, *_: object) -> None:
-        if error is None and tf.io.gfile.exists(self.checkpoint_dir):
-            tf.io.gfile.rmtree(self.checkpoint_dir)
+        if error is None:
+            storage.remove(self.checkpoint_dir)

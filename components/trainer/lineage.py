@@ -4,7 +4,6 @@ import os
 from typing import Any, NamedTuple, Self
 
 from corpora import storage
-from serving.store import files
 
 DETAILS = "details"
 _FILE = "lineage.json"
@@ -24,10 +23,10 @@ class Lineage(NamedTuple):
     @classmethod
     def read(cls, artifact: str) -> Self:
         path = os.path.join(artifact, _FILE)
-        return cls(**files.read_json(path)) if storage.is_file(path) else cls()
+        return cls(**storage.read_json(path)) if storage.is_file(path) else cls()
 
     def write(self, artifact: str) -> None:
-        files.write_json(os.path.join(artifact, _FILE), self._asdict())
+        storage.write_json(os.path.join(artifact, _FILE), self._asdict())
 
     def repeats(self, evaluation: dict[str, Any]) -> bool:
         """Whether the version with this evaluation in its record already is this training.
@@ -39,4 +38,4 @@ class Lineage(NamedTuple):
 
 def read_summary(artifact: str) -> dict[str, Any]:
     """The `summary.json` that a task's training wrote."""
-    return dict(files.read_json(os.path.join(artifact, DETAILS, "summary.json")))
+    return dict(storage.read_json(os.path.join(artifact, DETAILS, "summary.json")))

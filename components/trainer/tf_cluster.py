@@ -12,6 +12,7 @@ import pkgutil
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from corpora import storage
 from corpora.errors import InputError
 
 _joined = False
@@ -94,7 +95,7 @@ def assist(announce: Callable[[str], None]) -> None:
         while call := _broadcast(None):
             run_fn, fn_args = pkgutil.resolve_name(call[0]), FnArgs()
             vars(fn_args).update(call[1])
-            if not tf.io.gfile.exists(fn_args.transform_graph_path):
+            if not storage.exists(fn_args.transform_graph_path):
                 raise InputError(
                     f"{fn_args.transform_graph_path}: the chief has this folder, and this worker "
                     "does not.\nPut `output` on a volume that every worker mounts at the same path."

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from corpora import storage
 from serving import store
 from serving.clients import Columns, Outputs
 from serving.errors import MissingSignature
@@ -25,7 +26,7 @@ class LocalClient:
 
     def __init__(self, model: str | os.PathLike[str]) -> None:
         store.kinds(model)  # A wrong folder is refused before TensorFlow starts.
-        self._model = store.absolute(model)
+        self._model = storage.absolute(model)
         self._runtimes: dict[str, Runtime] = {}
         self._loading = threading.Lock()
 

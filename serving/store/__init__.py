@@ -3,7 +3,6 @@
 The Pusher, the server and the commands all use it. It imports no TensorFlow.
 """
 
-from serving.store.files import absolute, address, local
 from serving.store.lookup import candidates, kinds, resolve, stores
 from serving.store.saved_models import (
     FORMAT_VERSION,
@@ -20,12 +19,9 @@ __all__ = [
     "MANIFEST",
     "WARMUP",
     "Store",
-    "absolute",
-    "address",
     "candidates",
     "is_saved_model",
     "kinds",
-    "local",
     "model_hash",
     "resolve",
     "saved_kind",

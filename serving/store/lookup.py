@@ -5,16 +5,15 @@ from pathlib import Path
 
 from corpora import storage
 from corpora.errors import InputError
-from serving.store import files
 from serving.store.saved_models import is_saved_model, saved_kind
 from serving.store.versions import Store, served_kinds
 
 _FETCHED = 2  # A bucket's newest version, and one to fall back on.
 
 
-def kinds(model: files.Place) -> list[str]:
+def kinds(model: storage.Place) -> list[str]:
     """The tasks whose models an output folder, or one SavedModel folder, holds. Never empty."""
-    path = files.address(model)
+    path = storage.address(model)
     if is_saved_model(path):
         return [saved_kind(path)]
     if found := served_kinds(path):
@@ -29,7 +28,7 @@ def kinds(model: files.Place) -> list[str]:
     )
 
 
-def stores(output: files.Place, only: str | None = None) -> dict[str, Store]:
+def stores(output: storage.Place, only: str | None = None) -> dict[str, Store]:
     """The store of each task that has a version in an output folder, or of `only`. Never empty."""
     if is_saved_model(output):
         raise InputError(f"{output}: this is one version.\nGive the run's output folder.")
@@ -41,9 +40,9 @@ def stores(output: files.Place, only: str | None = None) -> dict[str, Store]:
     return {kind: Store(output, kind) for kind in ([only] if only else found)}
 
 
-def resolve(model: files.Place, kind: str) -> Path:
+def resolve(model: storage.Place, kind: str) -> Path:
     """The SavedModel that `model` stands for: itself, or the newest one pushed under it."""
-    path, found = files.address(model), kinds(model)
+    path, found = storage.address(model), kinds(model)
     if is_saved_model(path):
         if kind not in found:
             raise InputError(
@@ -62,12 +61,12 @@ def resolve(model: files.Place, kind: str) -> Path:
     return newest
 
 
-def candidates(model: files.Place, kind: str, fetched: int = _FETCHED) -> dict[int, Path]:
+def candidates(model: storage.Place, kind: str, fetched: int = _FETCHED) -> dict[int, Path]:
     """The folders that a server of `model` may load, by version, oldest first.
 
     Of the versions in a bucket, the newest `fetched` are downloaded.
     """
-    path = files.address(model)
+    path = storage.address(model)
     if is_saved_model(path):
         name = os.path.basename(path.rstrip("/"))
         return {int(name) if name.isdecimal() else 1: _on_disk(path)}
@@ -78,4 +77,4 @@ def candidates(model: files.Place, kind: str, fetched: int = _FETCHED) -> dict[i
 
 
 def _on_disk(path: str) -> Path:
-    return files.local(path) if storage.is_remote(path) else Path(path)
+    return storage.local(path) if storage.is_remote(path) else Path(path)

@@ -8,7 +8,6 @@ import os
 from corpora import storage
 from corpora.errors import InputError
 from serving import deployment
-from serving.store import files
 from serving.store.versions import Store, served_kinds
 
 _LINK = "tfx/publish.json"
@@ -25,13 +24,13 @@ def prepare(output: str, address: str | None) -> None:
     if address:
         probe = os.path.join(address, "tfx/write-test")
         try:
-            files.write_text(os.path.join(probe, "file"), "test")
-            files.remove(probe)
+            storage.write_text(os.path.join(probe, "file"), "test")
+            storage.remove(probe)
         except OSError as error:
             raise InputError(f"{address}: cannot be written: {error}\nCheck `publish`.") from None
         fetch(output, address)
     if address or storage.is_file(path):
-        files.write_json(path, {"address": address, "options": storage.public_options()})
+        storage.write_json(path, {"address": address, "options": storage.public_options()})
 
 
 def linked(output: str) -> str | None:
@@ -39,7 +38,7 @@ def linked(output: str) -> str | None:
     path = os.path.join(output, _LINK)
     if not storage.is_file(path):
         return None
-    noted = files.read_json(path)
+    noted = storage.read_json(path)
     if noted["address"] and not storage.public_options():
         storage.use_options(noted["options"])
     return noted["address"]
@@ -71,7 +70,7 @@ def publish(output: str, address: str) -> None:
         if kinds:
             deployment.write_configs(address, served_kinds(address))
         results = [name for name in _RESULTS if storage.is_file(os.path.join(output, name))]
-        files.copy(output, address, results)
+        storage.copy(output, address, results)
     except (InputError, OSError) as error:
         raise OSError(
             f"{output} is up to date, but publishing it failed: {error}\nThe next run publishes it."
@@ -83,5 +82,5 @@ def _copy_newer(source: Store, target: Store, most: int = 0) -> None:
     for version in [each for each in source.versions() if each > newest][-most:]:
         if record := source.record(version):
             content = record["evaluation"]["model_hash"]
-            files.copy(source.notes(content), target.notes(content))
+            storage.copy(source.notes(content), target.notes(content))
         target.adopt(source, version)

@@ -4,7 +4,6 @@ import os
 
 from corpora import storage
 from corpora.errors import InputError
-from serving.store import files
 from serving.store.record import RECORD
 
 FORMAT_VERSION = 1
@@ -13,14 +12,14 @@ MANIFEST = "assets.extra/clozeflow.json"
 WARMUP = "assets.extra/tf_serving_warmup_requests"
 
 
-def is_saved_model(path: files.Place) -> bool:
-    return storage.is_file(os.path.join(files.address(path), GRAPH))
+def is_saved_model(path: storage.Place) -> bool:
+    return storage.is_file(os.path.join(storage.address(path), GRAPH))
 
 
-def saved_kind(path: files.Place) -> str:
+def saved_kind(path: storage.Place) -> str:
     """The task whose model a SavedModel folder holds."""
     try:
-        manifest = files.read_json(os.path.join(files.address(path), MANIFEST))
+        manifest = storage.read_json(os.path.join(storage.address(path), MANIFEST))
         kind, version = manifest["kind"], int(manifest["format_version"])
         if not str.isidentifier(kind):
             raise ValueError(kind)
@@ -40,10 +39,10 @@ def saved_kind(path: files.Place) -> str:
 def model_hash(path: str) -> str:
     """A hash of the graph, weights and assets. `fingerprint.pb` differs at every export."""
     parts = (GRAPH, "variables/", "assets/")
-    return files.digest(path, (name for name in files.names(path) if name.startswith(parts)))
+    return storage.digest(path, (name for name in storage.names(path) if name.startswith(parts)))
 
 
 def extras_hash(path: str) -> str:
     """A hash of what a server reads besides: the manifest and the warm-up requests."""
-    extras = (name for name in files.names(path) if name.startswith("assets.extra/"))
-    return files.digest(path, (name for name in extras if name != RECORD))
+    extras = (name for name in storage.names(path) if name.startswith("assets.extra/"))
+    return storage.digest(path, (name for name in extras if name != RECORD))

@@ -6,7 +6,6 @@ from typing import Any
 
 from corpora import storage
 from corpora.errors import InputError
-from serving.store import files
 from serving.store.record import FORMAT_VERSION, RECORD, Record, now, parse_record
 from serving.store.saved_models import GRAPH, extras_hash, is_saved_model, model_hash, saved_kind
 
@@ -14,22 +13,24 @@ HISTORY = "history"
 STAGING = "tfx/staging"  # Under the output folder, so that a rename into `serving/` is atomic.
 
 
-def served_kinds(output: files.Place) -> list[str]:
+def served_kinds(output: storage.Place) -> list[str]:
     """The tasks that have a version in an output folder, in alphabetical order."""
-    folders = files.subfolders(os.path.join(files.address(output), "serving"))
+    folders = storage.subfolders(os.path.join(storage.address(output), "serving"))
     return [kind for kind in folders if kind.isidentifier() and Store(output, kind).paths()]
 
 
 class Store:
     """The versions under `output/serving/<kind>/`, where `kind` is a task's name."""
 
-    def __init__(self, output: files.Place, kind: str) -> None:
-        self.output, self.kind = files.address(output), kind
+    def __init__(self, output: storage.Place, kind: str) -> None:
+        self.output, self.kind = storage.address(output), kind
         self._base = os.path.join(self.output, "serving", kind)
 
     def paths(self) -> dict[int, str]:
         """Each version's folder, oldest first. As in TF Serving, `007` is version 7."""
-        names = [name for name in files.subfolders(self._base) if name.isascii() and name.isdigit()]
+        names = [
+            name for name in storage.subfolders(self._base) if name.isascii() and name.isdigit()
+        ]
         return {int(name): os.path.join(self._base, name) for name in sorted(names, key=int)}
 
     def path(self, version: int) -> str:
@@ -63,7 +64,7 @@ class Store:
         folder = os.path.join(self.output, HISTORY, self.kind)
         records = filter(None, self.records().values())
         needed = {self.notes(record["evaluation"]["model_hash"]) for record in records}
-        return sorted({os.path.join(folder, name) for name in files.subfolders(folder)} - needed)
+        return sorted({os.path.join(folder, name) for name in storage.subfolders(folder)} - needed)
 
     def is_intact(self, version: int) -> bool:
         """Whether a version's files match the hashes in its record, as far as it has any."""
@@ -150,17 +151,17 @@ class Store:
         # A bucket cannot rename a folder. There a server waits for the graph, which comes last.
         staging = os.path.join(self.output, STAGING, self.kind)
         target = final if storage.is_remote(final) else staging
-        names = sorted(set(files.names(saved_model)) - {RECORD}, key=lambda name: name == GRAPH)
+        names = sorted(set(storage.names(saved_model)) - {RECORD}, key=lambda name: name == GRAPH)
         try:
-            files.remove(target)
+            storage.remove(target)
             if record:
-                files.write_json(os.path.join(target, RECORD), record)
-            files.copy(saved_model, target, names)
+                storage.write_json(os.path.join(target, RECORD), record)
+            storage.copy(saved_model, target, names)
             if target != final:
                 os.makedirs(self._base, exist_ok=True)
                 os.rename(target, final)
         except OSError as error:
-            files.remove(target)
+            storage.remove(target)
             raise OSError(
                 f"{self.output}: no version of {self.kind} could be added ({error.strerror}), so "
                 f"what is served has not changed.\n{_way_out(error)}"
@@ -175,13 +176,13 @@ class Store:
 
 def _read_record(version: str) -> Record:
     path = os.path.join(version, RECORD)
-    return parse_record(files.read_bytes(path), path) if storage.is_file(path) else {}
+    return parse_record(storage.read_bytes(path), path) if storage.is_file(path) else {}
 
 
 def _try_loading(path: str) -> None:
     from serving.runtime import Runtime
 
-    runtime = Runtime(files.local(path))
+    runtime = Runtime(storage.local(path))
     try:
         runtime.warm_up()
     except Exception as error:  # A damaged file raises anything from OSError to DecodeError.

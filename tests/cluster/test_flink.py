@@ -13,7 +13,7 @@ from components.task import tasks
 from components.transform.corpus import Corpus
 from corpora import storage
 from corpora.errors import InputError
-from serving.store import Store, files
+from serving.store import Store
 from tests.cluster.dump import write_site
 from tests.cluster.servers import BUCKET, HOST, TASK_MANAGERS, Cluster
 
@@ -93,15 +93,15 @@ def test_the_bucket_has_the_report_and_serves_the_models(cluster, result):
 
 
 def test_an_empty_file_can_be_published_and_half_a_file_never_appears(cluster):
-    files.write_bytes(f"s3://{BUCKET}/odd/empty", b"")
+    storage.write_bytes(f"s3://{BUCKET}/odd/empty", b"")
     with pytest.raises(KeyboardInterrupt), storage.create(f"s3://{BUCKET}/odd/half") as file:
         file.write(b"half")
         raise KeyboardInterrupt
-    assert files.names(f"s3://{BUCKET}/odd") == ["empty"]
-    assert files.read_bytes(f"s3://{BUCKET}/odd/empty") == b""
+    assert storage.names(f"s3://{BUCKET}/odd") == ["empty"]
+    assert storage.read_bytes(f"s3://{BUCKET}/odd/empty") == b""
 
 
 def test_a_bucket_that_is_not_there_is_named_at_once(cluster, tmp_path):
     config = {"output": str(tmp_path), "data": {"posts": ["s3://mistyped/dump"]}}
-    with pytest.raises(InputError, match=r"s3://mistyped at http://127.0.0.1.*NoSuchBucket"):
+    with pytest.raises(InputError, match=r"at http://127.0.0.1.*no such bucket"):
         clozeflow.run(config)

@@ -1,5 +1,4 @@
 import errno
-import io
 import json
 import os
 import shutil
@@ -11,7 +10,7 @@ from clozeflow.commands.rollback import rollback
 from corpora import storage
 from corpora.errors import InputError
 from serving import store
-from serving.store import MANIFEST, Store, files, model_hash, publishing
+from serving.store import MANIFEST, Store, model_hash, publishing
 from serving.store.record import RECORD
 
 FILES = ["fingerprint.pb", "saved_model.pb", "variables/variables.index", MANIFEST]
@@ -19,7 +18,7 @@ FILES = ["fingerprint.pb", "saved_model.pb", "variables/variables.index", MANIFE
 
 def saved_model(folder, kind="qa", format_version=1):
     for name in FILES:
-        files.write_text(str(folder / name), f"{folder.name} {name}")
+        storage.write_text(str(folder / name), f"{folder.name} {name}")
     (folder / MANIFEST).write_text(json.dumps({"kind": kind, "format_version": format_version}))
     return folder
 
@@ -31,37 +30,6 @@ def push(versions, folder):
 @pytest.fixture
 def model(tmp_path):
     return saved_model(tmp_path / "model")
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    """The objects under s3://, in the order in which they were written."""
-    objects = {}
-
-    class Upload(io.BytesIO):
-        def __exit__(self, *_):
-            objects[self.path] = self.getvalue()
-
-    def create(path):
-        upload = Upload()
-        upload.path = path
-        return upload
-
-    remote = {
-        "open_binary": lambda path: io.BytesIO(objects[path]),
-        "is_file": objects.__contains__,
-        "stat": lambda path: (len(objects[path]), 0),
-        "find": lambda path: [name for name in objects if name.startswith(f"{path}/")],
-    }
-
-    def either(for_bucket, for_disk):
-        return lambda path: (for_bucket if storage.is_remote(path) else for_disk)(path)
-
-    for name, function in remote.items():
-        monkeypatch.setattr(storage, name, either(function, getattr(storage, name)))
-    monkeypatch.setattr(storage, "create", create)
-    monkeypatch.setattr(storage, "delete", lambda paths: [objects.pop(path) for path in paths])
-    return objects
 
 
 def test_the_newest_is_the_highest_number_however_it_is_padded(tmp_path, model):
@@ -101,7 +69,7 @@ def test_a_full_disk_is_named_and_leaves_nothing_behind(model, tmp_path, monkeyp
     versions = Store(tmp_path / "out", "qa")
     push(versions, model)
     push(versions, saved_model(tmp_path / "other"))
-    before = files.names(str(tmp_path))
+    before = storage.names(str(tmp_path))
 
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -109,20 +77,20 @@ def test_a_full_disk_is_named_and_leaves_nothing_behind(model, tmp_path, monkeyp
     with monkeypatch.context() as patch, pytest.raises(OSError, match="The disk is full"):
         patch.setattr(shutil, "copyfileobj", full)
         versions.roll_back()
-    assert files.names(str(tmp_path)) == before
+    assert storage.names(str(tmp_path)) == before
     assert versions.roll_back() == (1, 3)
-    assert set(files.names(versions.path(3))) == {*FILES, RECORD}
+    assert set(storage.names(versions.path(3))) == {*FILES, RECORD}
 
 
 def test_a_bucket_gets_the_graph_last_and_can_be_rolled_back(model, tmp_path, bucket):
-    versions = Store("s3://models/out", "qa")
-    bucket["s3://models/out/serving/qa/1/fingerprint.pb"] = b""  # An interrupted push.
+    versions = Store("s3://text/out", "qa")
+    bucket.objects["out/serving/qa/1/fingerprint.pb"] = b""  # An interrupted push.
     assert versions.newest() is None
     assert push(versions, model) == versions.newest() == 2
-    assert [*bucket][-1] == "s3://models/out/serving/qa/2/saved_model.pb"
+    assert bucket.files("out/serving")[-1] == "out/serving/qa/2/saved_model.pb"
     push(versions, saved_model(tmp_path / "other"))
     assert versions.roll_back() == (2, 4)
-    assert model_hash(str(store.resolve("s3://models/out", "qa"))) == model_hash(str(model))
+    assert model_hash(str(store.resolve("s3://text/out", "qa"))) == model_hash(str(model))
 
 
 def test_the_hash_follows_the_weights_and_not_the_fingerprint(model):
@@ -154,7 +122,7 @@ def run(tmp_path):
         output = str(tmp_path / output)
         publishing.prepare(output, address)
         version = push(Store(output, "qa"), saved_model(tmp_path / model))
-        files.write_text(f"{output}/report.html", model)
+        storage.write_text(f"{output}/report.html", model)
         if address:
             publishing.publish(output, address)
         return version

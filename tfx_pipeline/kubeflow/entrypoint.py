@@ -71,15 +71,12 @@ def register_artifacts() -> None:
 
 def run_task(executor: str, invocation: Json, declared: Json, beam_args: list[str]) -> int:
     """Runs a component's executor, and returns the exit status."""
-    from tfx.dsl.io import fileio
     from tfx.orchestration.kubeflow.v2.container import kubeflow_v2_run_executor
-
-    from serving.store.files import read_json, write_json
 
     register_artifacts()
     addresses = adapt_invocation(invocation, declared)
     for address in addresses.values():
-        fileio.makedirs(pod_path(address))
+        storage.make_folder(pod_path(address))
     flags = argparse.Namespace(
         executor_class_path=executor,
         json_serialized_invocation_args=json.dumps(invocation),
@@ -90,17 +87,17 @@ def run_task(executor: str, invocation: Json, declared: Json, beam_args: list[st
     remove_folder_markers(addresses.values())
 
     # The launcher uploads to the address that it finds here, and passes that on.
-    result = read_json(invocation["outputs"]["outputFile"])
+    result = storage.read_json(invocation["outputs"]["outputFile"])
     for name, address in addresses.items():
         result["artifacts"][name]["artifacts"][0]["uri"] = address
-    write_json(invocation["outputs"]["outputFile"], result)
+    storage.write_json(invocation["outputs"]["outputFile"], result)
 
     if executor != _REPORT:
         return 0
     output = invocation["inputs"]["parameterValues"]["output"]
     if copy := publishing.linked(output):
         publishing.publish(output, copy)
-    return _conclude(read_json(Layout(output).metrics))
+    return _conclude(storage.read_json(Layout(output).metrics))
 
 
 def _conclude(metrics: Json) -> int:

@@ -1,6 +1,5 @@
 """The Trainer for word vectors: from Transform's output to the SavedModel."""
 
-import json
 import logging
 import os
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from components.tasks.embeddings.start import InitialVectors
 from components.tasks.embeddings.text import RESERVED, TextFile
 from components.trainer.board import Board
 from components.trainer.job import Job
+from corpora import storage
 from corpora.errors import InputError
 from corpora.source import Source
 from keras_models.catalogue import Catalogue
@@ -64,8 +64,7 @@ def write(trained: Vectors, job: Job) -> None:
     seen = summary["text_words"] + summary["phrases"]
     given = given_synonyms.Given(lexicon.named_pairs(), _spellings(job.corpus.catalogue), seen)
     given_synonyms.write(given, job.model_dir)
-    with tf.io.gfile.GFile(os.path.join(job.details_dir, "summary.json"), "w") as file:
-        json.dump(summary, file)
+    storage.write_json(os.path.join(job.details_dir, "summary.json"), summary)
 
 
 def train(job: Job) -> Vectors:

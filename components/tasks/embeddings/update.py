@@ -11,6 +11,7 @@ import tensorflow as tf
 
 from components.tasks.embeddings.text import TextFile
 from components.trainer.job import Job
+from corpora import storage
 from keras_models.embeddings.batches import END
 from keras_models.embeddings.metrics import unit_rows
 from keras_models.embeddings.settings import EmbeddingsSettings
@@ -48,9 +49,8 @@ class Sentences:
         self.bounds = np.concatenate([[0], *ends])
 
     def write(self, folder: str) -> None:
-        np.save(buffer := io.BytesIO(), distinct(self.hashes))
-        with tf.io.gfile.GFile(os.path.join(folder, _FILE), "wb") as file:
-            file.write(buffer.getvalue())
+        with storage.create(os.path.join(folder, _FILE)) as file:
+            np.save(file, distinct(self.hashes))
 
     def text_of(self, chosen: np.ndarray) -> np.ndarray:
         """The word ids of the sentences that this mask chooses."""
@@ -105,13 +105,12 @@ def warm_plan(
     There is none if the served version cannot be gone on from, or too much has changed.
     """
     path = os.path.join(job.served_details or "", _FILE)
-    if not (job.served and job.served_details and tf.io.gfile.exists(path)):
+    if not (job.served and job.served_details and storage.is_file(path)):
         return None
     # A file of vectors to start from may have changed, and the paper's schedule has two phases.
     if settings.preset == "paper" or job.settings.get("initial_vectors"):
         return None
-    with tf.io.gfile.GFile(path, "rb") as file:
-        earlier = np.load(io.BytesIO(file.read()), allow_pickle=False)
+    earlier = np.load(io.BytesIO(storage.read_bytes(path)), allow_pickle=False)
     is_new = ~are_among(sentences.hashes, earlier)
     share = np.diff(sentences.bounds)[is_new].sum() / len(text)
     if max(share, 1 - are_among(earlier, distinct(sentences.hashes)).mean()) > _MOST_CHANGED:

@@ -9,7 +9,6 @@ import numpy as np
 from components.report.analysis import Trained
 from components.tasks.qa.answer_map import answer_map, answer_neighbors
 from corpora import storage
-from serving.store import files
 
 
 def analyse(trained: Trained) -> dict[str, Any]:
@@ -21,7 +20,7 @@ def analyse(trained: Trained) -> dict[str, Any]:
         return found
     # An answer that training never saw keeps its random start, which would only add noise.
     rows = [row for row in np.argsort(np.negative(counts), kind="stable") if counts[row]]
-    vectors = np.load(io.BytesIO(files.read_bytes(path)))[rows]
+    vectors = np.load(io.BytesIO(storage.read_bytes(path)))[rows]
     answers = [glossary.catalogue.answers[row] for row in rows]
     names = [glossary.catalogue.display_names.get(answer, answer) for answer in answers]
     types_of: dict[str, list[str]] = {answer: [] for answer in answers}

@@ -1,15 +1,13 @@
 """What the QA Trainer leaves for people to look at, in the report and in TensorBoard."""
 
-import io
-import json
 import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
 from components.trainer.board import Board
+from corpora import storage
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.windows import WINDOW, Arrays
 from keras_models.qa.model import ClozeModel
@@ -22,13 +20,10 @@ _PROJECTED = 10_000
 
 def write(folder: str, summary: dict[str, Any], model: ClozeModel) -> None:
     """Writes summary.json, and answer_embeddings.npy if the model has them."""
-    with tf.io.gfile.GFile(os.path.join(folder, "summary.json"), "w") as file:
-        file.write(json.dumps(summary))
+    storage.write_json(os.path.join(folder, "summary.json"), summary)
     if model.encoder:
-        buffer = io.BytesIO()
-        np.save(buffer, model.answer_embeddings().numpy())
-        with tf.io.gfile.GFile(os.path.join(folder, "answer_embeddings.npy"), "wb") as file:
-            file.write(buffer.getvalue())
+        with storage.create(os.path.join(folder, "answer_embeddings.npy")) as file:
+            np.save(file, model.answer_embeddings().numpy())
 
 
 def project(

@@ -7,9 +7,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from components.example_gen.storage import read_arrays, write_arrays
 from components.trainer.job import Job
 from corpora import storage
+from corpora.storage import read_arrays, write_arrays
 from keras_models.qa.case import CASE
 from keras_models.qa.scorers.registry import registered
 from keras_models.qa.settings import QASettings

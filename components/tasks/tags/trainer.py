@@ -15,11 +15,11 @@ from components.tasks.tags import TagsSection, update
 from components.tasks.tags.exam import has_own_tags
 from components.trainer.board import Board
 from components.trainer.job import Job
+from corpora import storage
 from keras_models.tags.model import Tagger
 from keras_models.tags.posts import Post
 from keras_models.tags.settings import READ_BYTES
 from serving import tags
-from serving.store import files
 
 _LOG = logging.getLogger("clozeflow")
 
@@ -56,7 +56,7 @@ def train(job: Job) -> None:
     tags.export(model, job.model_dir, synonyms)
     figures = {"tags": len(names), "posts": len(posts), "threshold": float(model.threshold.numpy())}
     summary = {"device": "CPU", "history": history, "figures": figures}
-    files.write_json(os.path.join(job.details_dir, "summary.json"), summary)
+    storage.write_json(os.path.join(job.details_dir, "summary.json"), summary)
 
 
 def _read(uri: str, most: int) -> tuple[dict[str, None], list[StoredPost]]:

@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from components.example_gen.posts import StoredPost
-from components.example_gen.storage import read_arrays, write_arrays
 from components.passages.cutting import key_of
 from corpora import storage
+from corpora.storage import read_arrays, write_arrays
 from keras_models.encoder.settings import EncoderSettings
 from keras_models.tags.model import Tagger
 

@@ -9,7 +9,7 @@ from components.evaluator.exam import Exam
 from components.example_gen.posts import read_posts
 from components.task import Floor, Metric, Task
 from corpora.read import read_questions
-from serving.store.files import write_json
+from corpora.storage import write_json
 
 
 class Settings(BaseModel):
