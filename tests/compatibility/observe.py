@@ -1,12 +1,9 @@
-"""What a user's program can see of clozeflow. `record.py` stores it, and the tests look again."""
+"""What a user's program gets from stored models. `record.py` stores it, and the tests ask again."""
 
 import contextlib
-import inspect
 import io
 import json
-import pkgutil
 
-import typer
 from tensorflow.core.protobuf import saved_model_pb2
 
 import clozeflow
@@ -18,13 +15,13 @@ QUESTIONS = [
     ("I write my Ｊａｖａ code in _blank_ all day, not in Visual Studio", []),
     ("_BLANK_ builds the whole project", ["node.js", "java"]),
 ]
-# Each is run in the project's folder.
-JSON_COMMANDS = [
-    "check clozeflow.toml --json",
-    "versions out --json",
-    "evaluate out eval.jsonl ratings.txt --json",
-    "ask out --file eval.jsonl",
-]
+_COMMANDS = ["versions out --json", "evaluate out eval.jsonl ratings.txt --json"]
+# By format. Each is run in the project's folder.
+JSON_COMMANDS = {
+    1: ["check clozeflow.toml --json", *_COMMANDS, "ask out --file eval.jsonl"],
+    2: [*_COMMANDS, *(f"{name} out --file asked.txt" for name in ("ask", "search", "tag"))],
+}
+QA_VERSIONS = {1: ["qa/1", "qa/2"], 2: ["qa/1"]}
 
 
 def printed(*arguments):
@@ -41,7 +38,7 @@ def printed_json(line):
 
 
 def replies(model):
-    """The fields of `Reply` that format 1 has, for each of `QUESTIONS`."""
+    """The fields of `Reply`, for each of `QUESTIONS`."""
     with clozeflow.load(model) as loaded:
         return json.loads(json.dumps([tuple(reply) for reply in loaded.ask_many(QUESTIONS)]))
 
@@ -54,28 +51,6 @@ def word_answers(model):
             "analogy": loaded.analogy("sbt", "scalatest", "maven"),
         }
     return json.loads(json.dumps(found))
-
-
-def commands(group=None, name="clozeflow"):
-    """Each command's flags, and how many arguments it requires."""
-    group = group or typer.main.get_command(app)
-    if hasattr(group, "commands"):
-        inner = (commands(command, f"{name} {word}") for word, command in group.commands.items())
-        return {line: offer for found in inner for line, offer in found.items()}
-    flags = [flag for option in group.params for flag in option.opts + option.secondary_opts]
-    return {
-        name: {
-            "flags": sorted(flag for flag in flags if flag.startswith("-")),
-            "required": sum(parameter.required for parameter in group.params),
-        }
-    }
-
-
-def parameters(name):
-    """The name, kind and whether it is required, of each parameter of a dotted name."""
-    found = inspect.signature(pkgutil.resolve_name(name)).parameters.values()
-    spread = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
-    return [[p.name, p.kind.name, p.default is p.empty] for p in found if p.kind not in spread]
 
 
 def signatures(saved_model):

@@ -1,9 +1,9 @@
-"""Made the fixtures in `format_1/`, with the code of commit 174b8a2. They are never made again.
+"""Made the fixtures of each format, with the code of its release. They are never made again.
 
-    mkdir /tmp/released && git archive 174b8a2 | tar -x -C /tmp/released
-    PYTHONPATH=/tmp/released python tests/compatibility/record.py
+    mkdir /tmp/released && git archive 8d9ac7d | tar -x -C /tmp/released
+    PYTHONPATH=/tmp/released python tests/compatibility/record.py 2
 
-A later format gets a folder of its own, made in the same way.
+Format 1 is commit 174b8a2's. A later format gets a folder of its own, made in the same way.
 """
 
 import json
@@ -11,35 +11,25 @@ import os
 import re
 import runpy
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
 import observe
 
 import clozeflow
-from corpora import read
-from tfx_pipeline.config import Config
 
+FORMAT = int(sys.argv[1])
 RELEASED = Path(clozeflow.__file__).parents[1]
-FIXTURES = Path(__file__).resolve().with_name("format_1")
-HOME = Path("/tmp/format-1")  # An output folder holds absolute paths, so this one says nothing.
-METHODS = ["ask", "ask_many", "neighbors", "analogy", "vectors", "close"]
-FUNCTIONS = [
-    *(f"clozeflow:{name}" for name in ("run", "load", "connect")),
-    *(f"clozeflow.model:Model.{name}" for name in METHODS),
-    *(f"corpora.read:{name}" for name in read.__all__),
-    "keras_models.text.tokenizer:tokenize",
-]
-NAMES = [
-    "clozeflow:InputError",
-    "keras_models.embeddings.model:CBOWRCM",
-    "keras_models.qa.model:ClozeModel",
-    "keras_models.qa.gru:PackedGRU",
-    "keras_models.qa.lazy_adam:LazyAdam",
-    "tfx_pipeline.pipeline:create_pipeline",
-    "tfx_pipeline.local",
-    "tfx_pipeline.config_reference",
-]
+FIXTURES = Path(__file__).resolve().with_name(f"format_{FORMAT}")
+HOME = Path(f"/tmp/format-{FORMAT}")  # An output folder holds absolute paths: this says nothing.
+SMALL_QA = "\n[qa]\ndim = 16\nunits = 16\nlearning_rate = 0.02\n"
+PAGES = {
+    "sbt": "# sbt\n\nsbt is the build tool of the Scala team.\n\n## Caches\n\n"
+    "The cache of [sbt](sbt.md) is wiped on Sundays. Ask [maven](maven.md) for the old jars.\n",
+    "maven": "---\ntags: [java]\n---\n# maven\n\nmaven publishes the jars to the shelf.\n",
+}
+ASKED = ["When is the cache wiped?", "What publishes the jars?", "mocha reports each failing test"]
 
 
 def write(name, value):
@@ -48,27 +38,25 @@ def write(name, value):
     (FIXTURES / name).write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def run_project():
+def run_format_1(config):
     """Leaves three QA versions: CASE, a memory network, and a rollback to the first."""
-    config = runpy.run_path(RELEASED / "tests/conftest.py")["write_project"](HOME)
-    config.write_text(config.read_text() + "\n[qa]\ndim = 16\nunits = 16\nlearning_rate = 0.02\n")
     clozeflow.run(config)
     clozeflow.run(config, ["qa.model=memory-text", "gate.tolerance=1"])
     observe.printed("rollback", HOME / "out")
-    # These name the machine and its installed packages.
-    shutil.rmtree(HOME / "out/logs")
-    (HOME / "out/run.log").unlink()
 
 
-def choices():
-    schema = Config.model_json_schema()["$defs"]
-    sections = {"embeddings": "EmbeddingsSection", "qa": "QASettings"}
-    return {
-        f"{section}.{key}": field["enum"]
-        for section, title in sections.items()
-        for key, field in schema[title]["properties"].items()
-        if "enum" in field
-    }
+def run_format_2(config):
+    """Leaves a version of each task, with an encoder, and with pages to quote."""
+    (HOME / "pages").mkdir()
+    for name, text in PAGES.items():
+        (HOME / f"pages/{name}.md").write_text(text)
+    (HOME / "asked.txt").write_text("\n".join(ASKED) + "\n")
+    words = re.findall("[a-z]+", " ".join([(HOME / "posts.jsonl").read_text(), *PAGES.values()]))
+    runpy.run_path(RELEASED / "tests/tiny_encoder.py")["write_encoder"](HOME / "encoder", words)
+    text = config.read_text().replace('"posts.jsonl"', '"posts.jsonl", "pages"')
+    models = 'models = ["embeddings", "qa", "tags"]\n'
+    config.write_text(f'{models}{text}quote = true\n\n[encoder]\nmodel = "encoder"\n')
+    clozeflow.run(config)
 
 
 def anonymous(member):
@@ -76,18 +64,20 @@ def anonymous(member):
 
 
 def main():
-    run_project()
+    config = runpy.run_path(RELEASED / "tests/conftest.py")["write_project"](HOME)
+    config.write_text(config.read_text() + SMALL_QA)
+    {1: run_format_1, 2: run_format_2}[FORMAT](config)
+    # These name the machine and its installed packages.
+    shutil.rmtree(HOME / "out/logs")
+    (HOME / "out/run.log").unlink()
     os.chdir(HOME)
     served = HOME / "out/serving"
-    answers = {f"qa/{number}": observe.replies(served / f"qa/{number}") for number in (1, 2)}
+    answers = {name: observe.replies(served / name) for name in observe.QA_VERSIONS[FORMAT]}
     answers["embeddings/1"] = observe.word_answers(served / "embeddings/1")
-    write("answers.json", answers | {c: observe.printed_json(c) for c in observe.JSON_COMMANDS})
-    write("commands.json", observe.commands())
-    write("choices.json", choices())
-    write("python.json", {f: observe.parameters(f) for f in FUNCTIONS} | dict.fromkeys(NAMES))
-    write(
-        "signatures.json", {k: observe.signatures(served / k / "1") for k in ("qa", "embeddings")}
-    )
+    printed = {line: observe.printed_json(line) for line in observe.JSON_COMMANDS[FORMAT]}
+    write("answers.json", answers | printed)
+    first_versions = sorted(served.glob("*/1"))
+    write("signatures.json", {v.parent.name: observe.signatures(v) for v in first_versions})
     page = (RELEASED / "docs/keras.md").read_text()
     examples = re.findall(r"^```(?:python|text)\n.*?^```\n", page, re.DOTALL | re.MULTILINE)
     (FIXTURES / "keras_examples.txt").write_text("\n".join(examples))

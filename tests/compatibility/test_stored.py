@@ -1,16 +1,16 @@
-"""What commit 174b8a2 stored still opens, and gives the same answers."""
+"""What the earlier releases stored still opens, and gives the same answers."""
 
 import json
 import tomllib
-from pathlib import Path
 
 import pytest
 
 import clozeflow
 from tests.compatibility import observe
+from tests.compatibility.conftest import FORMATS, fixtures, recorded, unpack
 from tfx_pipeline.config_file import load_config
 
-EVERY_KEY = Path(__file__).with_name("format_1") / "every_key.toml"
+each_format = pytest.mark.parametrize("number", FORMATS)
 
 
 def differences(then, now, place=""):
@@ -25,8 +25,8 @@ def differences(then, now, place=""):
     return [difference for part in parts for difference in differences(*part)]
 
 
-def as_if_not_moved(value, folder):
-    return json.loads(json.dumps(value).replace(str(folder), "/tmp/format-1"))
+def each_of(by_format):
+    return [(number, item) for number, items in by_format.items() for item in items]
 
 
 def test_the_comparison_allows_new_keys_and_nothing_else():
@@ -34,39 +34,43 @@ def test_the_comparison_allows_new_keys_and_nothing_else():
     assert len(differences({"a": [0.5, "x"], "b": 1, "c": [1]}, {"a": [0.6, "y"], "c": []})) == 4
 
 
-def test_a_config_with_every_key_means_the_same():
-    loaded = json.dumps(load_config(EVERY_KEY).model_dump())
-    relative = json.loads(loaded.replace(f"{EVERY_KEY.parent}/", ""))
-    assert differences(tomllib.loads(EVERY_KEY.read_text()), relative) == []
+@each_format
+def test_a_config_with_every_key_means_the_same(number):
+    config = fixtures(number) / "every_key.toml"
+    loaded = json.dumps(load_config(config).model_dump())
+    relative = json.loads(loaded.replace(f"{config.parent}/", ""))
+    assert differences(tomllib.loads(config.read_text()), relative) == []
 
 
-@pytest.mark.parametrize("version", ["qa/1", "qa/2"])
-def test_a_qa_model_gives_the_same_replies(released, recorded, version):
-    now = observe.replies(released / "out/serving" / version)
-    assert differences(recorded("answers")[version], now) == []
+@pytest.mark.parametrize(("number", "version"), each_of(observe.QA_VERSIONS))
+def test_a_qa_model_gives_the_same_replies(released, number, version):
+    now = observe.replies(released(number) / "out/serving" / version)
+    assert differences(recorded(number)[version], now) == []
 
 
-def test_the_word_vectors_give_the_same_answers(released, recorded):
-    now = observe.word_answers(released / "out")
-    assert differences(recorded("answers")["embeddings/1"], now) == []
+@each_format
+def test_the_word_vectors_give_the_same_answers(released, number):
+    now = observe.word_answers(released(number) / "out")
+    assert differences(recorded(number)["embeddings/1"], now) == []
 
 
-def test_the_word_vectors_can_be_exported(released, recorded, tmp_path):
-    observe.printed("vectors", "export", released / "out", tmp_path / "vectors.txt")
+@each_format
+def test_the_word_vectors_can_be_exported(released, number, tmp_path):
+    observe.printed("vectors", "export", released(number) / "out", tmp_path / "vectors.txt")
     rows = map(str.split, (tmp_path / "vectors.txt").read_text().splitlines())
     [sbt] = [list(map(float, numbers)) for word, *numbers in rows if word == "sbt"]
-    assert differences(recorded("answers")["embeddings/1"]["vectors"][0], sbt) == []
+    assert differences(recorded(number)["embeddings/1"]["vectors"][0], sbt) == []
 
 
-@pytest.mark.parametrize("line", observe.JSON_COMMANDS)
-def test_a_command_prints_the_same_json(released, recorded, monkeypatch, line):
-    monkeypatch.chdir(released)
-    now = as_if_not_moved(observe.printed_json(line), released)
-    assert differences(recorded("answers")[line], now) == []
+@pytest.mark.parametrize(("number", "line"), each_of(observe.JSON_COMMANDS))
+def test_a_command_prints_the_same_json(released, monkeypatch, number, line):
+    monkeypatch.chdir(folder := released(number))
+    now = json.dumps(observe.printed_json(line)).replace(str(folder), f"/tmp/format-{number}")
+    assert differences(recorded(number)[line], json.loads(now)) == []
 
 
-def test_rollback_returns_to_a_version_that_was_withdrawn(released_copy):
-    output = released_copy / "out"
+def test_rollback_returns_to_a_version_that_was_withdrawn(tmp_path):
+    output = unpack(tmp_path, 1) / "out"
     observe.printed("rollback", output, "qa", 2)
     listed = json.loads(observe.printed("versions", output, "--json"))
     [served] = [row for row in listed if row["model"] == "qa" and row["served"]]
@@ -76,25 +80,29 @@ def test_rollback_returns_to_a_version_that_was_withdrawn(released_copy):
 
 
 @pytest.mark.slow
-def test_a_run_trains_on_top_and_can_be_rolled_back(released_copy, recorded, command):
-    output, answers = released_copy / "out", recorded("answers")
+@pytest.mark.parametrize(
+    ("number", "versions"),
+    [(1, {"embeddings": 2, "qa": 4}), (2, {"embeddings": 2, "qa": 2, "tags": 2})],
+)
+def test_a_run_trains_on_top_and_can_be_rolled_back(tmp_path, command, number, versions):
+    output, answers = unpack(tmp_path, number) / "out", recorded(number)
     before = json.loads((output / "metrics.json").read_text())
-    with (released_copy / "posts.jsonl").open("a") as posts:
-        for number in range(600, 630):
-            post = {"id": number, "text": "maven builds the nightly jar .", "tags": ["java"]}
+    with (tmp_path / "posts.jsonl").open("a") as posts:
+        for key in range(600, 630):
+            post = {"id": key, "text": "maven builds the nightly jar .", "tags": ["java"]}
             print(json.dumps(post), file=posts)
-    process = command("run", released_copy / "clozeflow.toml")
+    process = command("run", tmp_path / "clozeflow.toml")
     assert process.returncode == 0, process.stdout + process.stderr
     after = json.loads((output / "metrics.json").read_text())
     assert before.keys() <= after.keys()
-    pushed = [(after[task]["verdict"], after[task]["version"]) for task in ("embeddings", "qa")]
-    assert pushed == [("pushed", 2), ("pushed", 4)]
+    for task, version in versions.items():
+        assert (after[task]["verdict"], after[task]["version"]) == ("pushed", version)
     with clozeflow.load(output) as model:
         assert model.ask(*observe.QUESTIONS[0])[0].name == "sbt"
         assert model.neighbors("jar")
 
     observe.printed("clean", output)
-    for task in ("embeddings", "qa"):
+    for task in versions:
         observe.printed("rollback", output, task, 1)
     assert differences(answers["qa/1"], observe.replies(output)) == []
     assert differences(answers["embeddings/1"], observe.word_answers(output)) == []

@@ -1,0 +1,34 @@
+"""Programs that follow the last release's manual keep working."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.compatibility import observe
+from tests.compatibility.conftest import FORMATS, fixtures, recorded
+
+EXAMPLES = re.findall(
+    r"^```python\n(.*?)^```\n\n```text\n(.*?)^```",
+    (fixtures(FORMATS[-1]) / "keras_examples.txt").read_text(),
+    re.DOTALL | re.MULTILINE,
+)
+PAGE = Path(__file__).parents[2] / "docs/keras.md"
+
+
+@pytest.mark.parametrize(("code", "printed"), EXAMPLES, ids=range(4))
+def test_the_keras_examples_print_the_same(code, printed, capsys, tmp_path, monkeypatch):
+    if f"{code}```\n\n```text\n{printed}" in PAGE.read_text():
+        pytest.skip("The manual still shows it, so the manual's tests run it.")
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert capsys.readouterr().out == printed
+
+
+@pytest.mark.parametrize("task", ["qa", "embeddings"])
+def test_new_models_keep_every_signature(finished_run, task):
+    now = observe.signatures(finished_run.output / "serving" / task / "1")
+    then = recorded(FORMATS[-1], "signatures")[task]
+    for name in then.keys() - {"evaluation"}:  # The gate's own, which the manual never showed.
+        assert now[name]["inputs"] == then[name]["inputs"], name
+        assert then[name]["outputs"].items() <= now[name]["outputs"].items(), name
