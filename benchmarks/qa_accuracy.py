@@ -34,7 +34,7 @@ EVERYTHING = {"warm_start": True, "unlinked_share": 0.3}
 SITE_CHANGES: dict[str, dict[str, Any]] = {
     "none": {},
     "`refinements = false`": {"refinements": False},
-    "`warm_start = true`": {"warm_start": True},
+    "`warm_start = false`": {"warm_start": False},
 }
 ABLATIONS: dict[str, dict[str, Any]] = {
     '`model = "bigru"`': {"model": "bigru"},

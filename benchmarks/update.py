@@ -25,7 +25,7 @@ from components.evaluator.intervals import paired_interval
 from components.tasks.qa import trainer as qa
 from components.transform.corpus import Corpus
 from keras_models.qa.case import CASE
-from keras_models.qa.features import cue_counts
+from keras_models.qa.features import cooccurrences
 from keras_models.qa.features.windows import FOLDS, Documents
 from keras_models.qa.settings import QASettings
 from serving import keras_file
@@ -105,8 +105,8 @@ class Earlier(Corpus):
         return super().batches().map(earlier)
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        parts = [cue_counts.count(batch, self.answer_count) for batch in self.batches()]
-        return cue_counts.merge(parts)._asdict()
+        parts = [cooccurrences.count(batch, self.answer_count) for batch in self.batches()]
+        return cooccurrences.merge(parts)._asdict()
 
 
 def accuracy_change(data: Path, folder: Path, scratch: Path) -> float:

@@ -19,7 +19,7 @@ class Entity(NamedTuple):
         home: The id of its own page, or of its tag's excerpt.
         thread: The thread of that post. A question made from this thread must not be scored with
             the description, which may hold it word for word.
-        standing: Where entities were proposed from the text, the log of the evidence that this is
+        termhood: Where entities were proposed from the text, the log of the evidence that this is
             a name at all.
     """
 
@@ -31,7 +31,7 @@ class Entity(NamedTuple):
     types: tuple[str, ...] = ()
     home: str = ""
     thread: str = ""
-    standing: float = 0.0
+    termhood: float = 0.0
 
     @property
     def phrase(self) -> str:
@@ -115,4 +115,6 @@ def _filled_fields(entity: Entity) -> dict:
 def _from_fields(fields: dict) -> Entity:
     lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
     fields = fields | lists
+    if "standing" in fields:  # Its name in format 2.
+        fields["termhood"] = fields.pop("standing")
     return Entity(**fields)

@@ -9,10 +9,10 @@ import tensorflow as tf
 from keras_models.answering import sources
 from keras_models.answering.model import Answerer
 from keras_models.qa.case import CASE
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.features.featuriser import NO_BLANK
 from keras_models.qa.scorers.cooccurrence import log_lift
-from keras_models.retrieval.tables import widened
+from keras_models.tables import widened
 from keras_models.text.tokenizer import BLANK
 from serving import keras_file
 from serving.export import save
@@ -77,12 +77,6 @@ class ServedQA(tf.Module):
             **(self.facts({name: best[name] for name in _WINDOW}) if self.facts else {}),
         }
 
-    @tf.function(input_signature=_strings("question", "context", "answer"), autograph=False)
-    def evaluation(self, question: tf.Tensor, context: tf.Tensor, answer: tf.Tensor) -> Columns:
-        """`exam` without the answers, for questions that come from no thread."""
-        found = self.exam(question, context, answer, tf.zeros_like(question))
-        return {name: c for name, c in found.items() if c.shape.rank == 1 and name != "context"}
-
     @tf.function(
         input_signature=_strings("question", "context", "answer", "thread"), autograph=False
     )
@@ -96,7 +90,7 @@ class ServedQA(tf.Module):
         wanted = self.featuriser.entity(answer)
         wanted = tf.where(wanted <= self.prior.shape[0], wanted, 0)
         best = self._answer(question, context, thread, wanted, False)
-        found = self.counts.evidence([cues.COOCCURRENCE], {"context": best["context"]})
+        found = self.counts.evidence([triggers.COOCCURRENCE], {"context": best["context"]})
         baseline = tf.math.log(self.prior) + log_lift(found["ratios"][:, 0])
         return {
             **_narrowed(self._explained(best)),
@@ -215,7 +209,6 @@ def export(
         "serving_default": module.serving_default,
         "explain": module.explain,
         "wide": module.wide,
-        "evaluation": module.evaluation,
         "exam": module.exam,
         "names": module.near_names.__call__,
         "search": module.passages.search,

@@ -70,7 +70,7 @@ class ServedFacts(tf.Module):
         return {name: tf.ensure_shape(rows, [None, WIDTH]) for name, rows in found.items()}
 
     def _triples(self, slots: Slots, entities: tf.Tensor) -> tf.Tensor:
-        holder, value = tf.gather(tf.reshape(entities, [-1]), slots.cue), slots.value + 1
+        holder, value = tf.gather(tf.reshape(entities, [-1]), slots.holder), slots.value + 1
         forward = tf.equal(slots.key % 2, 0)
         parts = [
             tf.gather(self.names, tf.where(forward, holder, value)),

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import tensorflow as tf
 
-from keras_models.retrieval.tables import rows, stored, widened
+from keras_models.tables import rows, stored, widened
 from keras_models.tags import reasons
 from keras_models.tags.model import Tagger
 from serving import keras_file

@@ -142,15 +142,6 @@ class Config(_RunAndTasks):
             tasks()[str(info.field_name)].check(settings, info.data["data"])
         return settings
 
-    @field_validator(*tasks())
-    @classmethod
-    def _has_what_it_starts_from(cls, settings: BaseModel, info: ValidationInfo) -> BaseModel:
-        name, models = str(info.field_name), info.data.get("models") or []
-        for needed in tasks()[name].needed_with(settings) if name in models else ():
-            if needed in tasks() and needed not in models:
-                raise ValueError(f'starts from "{needed}" with these settings. Add it to `models`')
-        return settings
-
     @property
     def title(self) -> str:
         return self.name or os.path.basename(self.output.rstrip("/"))

@@ -38,7 +38,8 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
     trainers = []
     for task in tasks:
         training = _training(task, config, data.transform, fingerprints)
-        trainers.append(Trainer(task, artifacts, needs[task.name], training))
+        made = [name for name in needs[task.name] if name in artifacts]  # Not a task left out.
+        trainers.append(Trainer(task, artifacts, made, training))
         artifacts[task.name] = trainers[-1].outputs["model"]
     nodes += trainers
 

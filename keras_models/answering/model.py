@@ -35,7 +35,7 @@ class Answerer(tf.Module):
     ) -> None:
         super().__init__()
         self.retriever, self.adds_to_blanks = retriever, adds_to_blanks
-        has_encoder = retriever.meaning is not None
+        has_encoder = retriever.encoder is not None
         first = first_weights(has_encoder)
         weights = np.array(list(first.values()), np.float32).T
         least_support = list(_LEAST_SUPPORT[has_encoder])
@@ -95,7 +95,7 @@ class Answerer(tf.Module):
     def support(self, closeness: tf.Tensor, log_probabilities: tf.Tensor) -> tf.Tensor:
         """How far the text seems to answer each question."""
         first = tf.exp(tf.reduce_max(log_probabilities, axis=1))
-        if self.retriever.meaning:
+        if self.retriever.encoder:
             return closeness + _SURE_WORTH * first
         # A short text lacks even "where" and "my", so there a match by words always looks poor.
         return closeness + _SURE_WORTH * first + tf.cast(first > _CERTAIN, tf.float32)

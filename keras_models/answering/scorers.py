@@ -170,14 +170,14 @@ class NameWords(Evidence):
 
 
 @serializable
-class Standing(Evidence):
+class Termhood(Evidence):
     """How surely a proposed entity is a name. It is 0 for all in a catalogue that was given."""
 
     share = "names"
     with_encoder, without_encoder = FirstWeights(1.2, 0.2), FirstWeights(1.2, 0.2)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["standing"]
+        return features["termhood"]
 
 
 def first_weights(has_encoder: bool) -> dict[Any, FirstWeights]:

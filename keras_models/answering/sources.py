@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from keras_models.retrieval.passages import PassageIndex
 from keras_models.retrieval.retriever import Columns
-from keras_models.retrieval.tables import widened
+from keras_models.tables import widened
 
 SOURCES, RESULTS = 3, 10
 FIELDS = ("ids", "titles", "urls", "passages")

@@ -13,7 +13,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.catalogue import Catalogue
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.features.count_lookup import CountLookup
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.featuriser import Featuriser
@@ -119,7 +119,7 @@ class CASE(keras.Model):
         """The tables of the scorers' counts, and always that of the paper's."""
         channels = [channel for wanted in self.network.channels.values() for channel in wanted]
         with tf.init_scope():
-            return CountLookup(self.counts, [cues.COOCCURRENCE, *channels])
+            return CountLookup(self.counts, [triggers.COOCCURRENCE, *channels])
 
     @property
     def rows_at_once(self) -> int:

@@ -5,6 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_models.qa.layers import gru_compiled
+
 Tensor = Any
 
 
@@ -72,9 +74,7 @@ class PackedGRU(keras.layers.Layer):
         """From `[steps, rows, 3 * units]` to `[steps, rows, units]`."""
         keep = 1 - ops.cast(ops.transpose(starts), projected.dtype)[..., None]
         recurrent_kernel = ops.convert_to_tensor(self.recurrent_kernel)
-        if training and keras.backend.backend() == "tensorflow" and self.compute_dtype == "float32":
-            from keras_models.qa.layers import gru_compiled
-
+        if training and self.compute_dtype == "float32":
             return gru_compiled.states(projected, keep, recurrent_kernel)
 
         def step(state: Tensor, current: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from keras_models.qa.features.count_tables import CountTables
-from keras_models.qa.features.cues import Channel
+from keras_models.qa.features.triggers import Channel
 from keras_models.qa.layers.backbone import Backbone
 from keras_models.qa.layers.parts import Sizes, serializable
 from keras_models.qa.scorers.registry import registered

@@ -28,7 +28,6 @@ PAPER: dict[str, Any] = {
     "refinements": False,
     "dropout": 0.0,
     "averaging": False,
-    "warm_start": True,
     "epochs": 4,
     "fine_tune_epochs": 4,
     "learning_rate": 1e-3,
@@ -44,7 +43,7 @@ MEMORIES = {
 }
 # Where the memory models differ from the others, by preset.
 MEMORY_PRESETS: dict[str, dict[str, Any]] = {
-    "default": {"dim": 50, "fine_tune_epochs": 8, "warm_start": True},
+    "default": {"dim": 50, "fine_tune_epochs": 8},
     "paper": {"dim": 50, "fine_tune_epochs": 8, "batch_size": 32, "learning_rate_decay": 1.0},
 }
 
@@ -74,7 +73,7 @@ class QASettings(BaseModel):
         50_000, ge=2, description="How many of the commonest words get a vector of their own."
     )
     warm_start: bool = Field(
-        False, description="Start a cold training from the word vectors of the same run."
+        True, description="Start a cold training from the run's word vectors, if it trains any."
     )
     evidence: list[EvidenceName] = Field(
         ["tags", "entities", "words", "neighbors", "names"],

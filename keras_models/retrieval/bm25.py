@@ -7,8 +7,8 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.integer_sets import distinct
-from keras_models.retrieval.tables import cells, rows, stored, sums
 from keras_models.retrieval.terms import TERM_LIMIT
+from keras_models.tables import cells, rows, stored, sums
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.75
 _RAREST = 96
@@ -40,7 +40,7 @@ class BM25(tf.Module):
         holders = np.diff(counts.indptr)
         # The last term, which no document has, is where an unknown one lands.
         self.terms = stored(np.append(known, TERM_LIMIT), tf.int32)
-        self.rarity = stored(np.log1p((self.size - holders + 0.5) / (holders + 0.5)), tf.float32)
+        self.idf = stored(np.log1p((self.size - holders + 0.5) / (holders + 0.5)), tf.float32)
         counts.data /= counts.data + damping[counts.indices]
         is_common = holders > _COMMON_SHARE * self.size
         common = np.zeros((is_common.sum(), self.size), np.float16)
@@ -56,15 +56,15 @@ class BM25(tf.Module):
 
     def own_scores(self) -> np.ndarray:
         """Each document's score for a query that has each of its terms once."""
-        rarity = self.rarity.numpy()
-        listed = np.repeat(rarity, np.diff(self.splits.numpy())) * self.weights.numpy()
-        common = rarity[self.common_rows.numpy() >= 0] @ self.common.numpy()
+        idf = self.idf.numpy()
+        listed = np.repeat(idf, np.diff(self.splits.numpy())) * self.weights.numpy()
+        common = idf[self.common_rows.numpy() >= 0] @ self.common.numpy()
         return common + np.bincount(self.documents.numpy(), listed, self.size)
 
     def known_share(self, terms: tf.RaggedTensor) -> tf.Tensor:
         """How much of each query, by idf, is terms that some document has."""
         places, is_known = self._find(terms.values)
-        weights, row = rows(self.rarity, places), terms.value_rowids()
+        weights, row = rows(self.idf, places), terms.value_rowids()
         known, whole = (
             tf.math.unsorted_segment_sum(values, row, terms.nrows())
             for values in (tf.where(is_known, weights, 0.0), weights)
@@ -90,9 +90,9 @@ class BM25(tf.Module):
         )
         row, wanted = tf.cast(keys // TERM_LIMIT, tf.int32), tf.cast(keys % TERM_LIMIT, tf.int32)
         places, is_known = self._find(wanted)
-        rarity = rows(self.rarity, places)
-        rarity = rarity if power is None else rarity ** tf.gather(power, row)
-        weights = rarity * tf.sqrt(tf.cast(counts, tf.float32))
+        idf = rows(self.idf, places)
+        idf = idf if power is None else idf ** tf.gather(power, row)
+        weights = idf * tf.sqrt(tf.cast(counts, tf.float32))
         kept = _best_of_each_row(tf.where(is_known, weights, 0.0), row, batch)
         asked = (*(tf.gather(column, kept) for column in (places, weights, row)), batch)
         scores = self._of_listed(*asked) + self._of_common(*asked)

@@ -8,8 +8,8 @@ import tensorflow as tf
 from keras_models.catalogue import Catalogue
 from keras_models.retrieval.bm25 import BM25
 from keras_models.retrieval.records import Use
-from keras_models.retrieval.tables import greatest, stored, thread_keys
 from keras_models.retrieval.terms import pairs_of, terms_of, words_of
+from keras_models.tables import greatest, stored, thread_keys
 
 _SHORT_QUERY = 10  # Terms.
 _PAIR_WEIGHT = 0.3  # Of two words in a row, beside a single word.
@@ -57,11 +57,11 @@ class EntityIndex(tf.Module):
         `use_words` is how much of the query is in the likest use, and `name_words` how much of
         the name is in the query. That counts for less in a long query, which has many words.
         """
-        (words, rarity), (pairs, _) = self.words(terms), self.pairs(pairs_of(terms))
+        (words, idf), (pairs, _) = self.words(terms), self.pairs(pairs_of(terms))
         shared = self._greatest(tf.where(hidden, 0.0, words + _PAIR_WEIGHT * pairs))
         length = tf.maximum(tf.cast(terms.row_lengths(), tf.float32) / _SHORT_QUERY, 1)[:, None]
         return {
-            "use_words": shared / tf.maximum(rarity, 1)[:, None],
+            "use_words": shared / tf.maximum(idf, 1)[:, None],
             "name_words": tf.minimum(self.names(terms)[0] / self.name_scores, 1) / length**2,
         }
 

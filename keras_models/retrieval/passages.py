@@ -7,7 +7,7 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.retrieval.bm25 import BM25
-from keras_models.retrieval.tables import cells, greatest, rows, stored, sums, thread_keys
+from keras_models.tables import cells, greatest, rows, stored, sums, thread_keys
 
 _VOTERS = 128
 _POST_SHARE = 1 / 3  # Of a passage's vector. A passage often leaves unsaid what its post is about.

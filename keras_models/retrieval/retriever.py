@@ -9,12 +9,12 @@ import tensorflow as tf
 from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.retrieval.entities import EntityIndex
-from keras_models.retrieval.meaning import Meaning
 from keras_models.retrieval.naming import answer_spellings
 from keras_models.retrieval.passages import PassageIndex
+from keras_models.retrieval.query_encoder import QueryEncoder
 from keras_models.retrieval.records import Use
-from keras_models.retrieval.tables import is_hidden, stored, sums, thread_keys
 from keras_models.retrieval.terms import terms_of, words_of
+from keras_models.tables import is_hidden, stored, sums, thread_keys
 from keras_models.text.names import NameFinder
 from keras_models.text.tokenizer import first_characters
 
@@ -52,13 +52,13 @@ class Retriever(tf.Module):
         super().__init__()
         self._entity_count = len(catalogue)
         self.finder = NameFinder(answer_spellings(catalogue))
-        self.meaning = Meaning(encoder) if encoder else None
+        self.encoder = QueryEncoder(encoder) if encoder else None
         for own in vectors:
-            if self.meaning and own is not None:
-                self.meaning.centre(own)
+            if self.encoder and own is not None:
+                self.encoder.centre(own)
         self.passages = PassageIndex(passages, vectors[0], len(catalogue), quote)
         self.entities = EntityIndex(catalogue, uses, vectors[1])
-        self.standing = stored([entity.standing for entity in catalogue.entities], tf.float32)
+        self.termhood = stored([entity.termhood for entity in catalogue.entities], tf.float32)
         self.rows_at_once = max(_CELLS // (len(passages) + len(uses)), 1)
 
     def __call__(self, text: tf.Tensor, thread: tf.Tensor) -> Columns:
@@ -73,7 +73,7 @@ class Retriever(tf.Module):
             words_of(text := first_characters(text, READ_CHARACTERS)),
             thread_keys(thread),
         )
-        terms, query = terms_of(words), self.meaning(text) if self.meaning else None
+        terms, query = terms_of(words), self.encoder(text) if self.encoder else None
         hidden, hidden_uses = (
             is_hidden(i.threads, threads) for i in (self.passages, self.entities)
         )
@@ -86,9 +86,9 @@ class Retriever(tf.Module):
             **self.entities.by_words(terms, hidden_uses),
             "passage_counts": self.passages.passage_counts(hidden),
             "named": self._named(words),
-            "standing": tf.tile(self.standing[None], [tf.size(text), 1]),
+            "termhood": tf.tile(self.termhood[None], [tf.size(text), 1]),
         }
-        if self.meaning:
+        if self.encoder:
             found |= self.entities.by_meaning(query, hidden_uses)
             found["meaning_votes"] = self.passages.votes(found["by_meaning"] / _MEANING_BEHIND)
         return found
@@ -100,29 +100,29 @@ class Retriever(tf.Module):
         passage has all the others, so half of a passage's score is its post's mean.
         """
         terms = terms_of(words_of(text := first_characters(text, READ_CHARACTERS)))
-        query = self.meaning(text) if self.meaning else None
+        query = self.encoder(text) if self.encoder else None
         length = tf.cast(terms.row_lengths(), tf.float32)
         is_post = tf.clip_by_value((length - _FEW_TERMS) / (_MANY_TERMS - _FEW_TERMS), 0, 1)
-        by_words, rarity = self.passages.words(terms, 1 + is_post)
+        by_words, idf = self.passages.words(terms, 1 + is_post)
         by_words += is_post[:, None] / 2 * (self.passages.post_means(by_words) - by_words)
-        return self._match(terms, by_words, rarity, query, tf.constant(False))["relevance"]
+        return self._match(terms, by_words, idf, query, tf.constant(False))["relevance"]
 
     def _match(
         self,
         terms: tf.RaggedTensor,
         by_words: tf.Tensor,
-        rarity: tf.Tensor,
+        idf: tf.Tensor,
         query: tf.Tensor | None,
         hidden: tf.Tensor,
     ) -> Columns:
         by_words = tf.where(hidden, 0.0, by_words)
         best = tf.reduce_max(by_words, axis=1)
-        covered = best / tf.maximum(rarity, 1e-6)
+        covered = best / tf.maximum(idf, 1e-6)
         found = {"by_words": by_words}
         relative = tf.math.divide_no_nan(by_words, best[:, None])
-        if not self.meaning:
+        if not self.encoder:
             # A good match has most of a short question, or as much as one very rare word is worth.
-            match = tf.maximum(covered, best / self.passages.words.rarity[-1])
+            match = tf.maximum(covered, best / self.passages.words.idf[-1])
             closeness = tf.minimum(match, 1) * self.passages.words.known_share(terms)
             return found | {"relevance": relative * covered[:, None], "closeness": closeness}
         cosines = tf.matmul(query, self.passages.vectors, transpose_b=True)

@@ -8,7 +8,7 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.catalogue import Catalogue
-from keras_models.retrieval.tables import greatest
+from keras_models.tables import greatest
 from keras_models.tags import terms
 from keras_models.tags.tables import Bag, Tables, unit_rows
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import tensorflow as tf
 
-from keras_models.retrieval.tables import rows, sums
+from keras_models.tables import rows, sums
 from keras_models.tags.featuriser import Features
 from keras_models.tags.tables import Bag, Tables
 

@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from scipy import sparse
 
-from keras_models.retrieval.tables import cells, rows, stored, sums
+from keras_models.tables import cells, rows, stored, sums
 
 
 class Bag(NamedTuple):

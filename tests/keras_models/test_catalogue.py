@@ -27,3 +27,8 @@ def test_json_round_trip():
 def test_a_name_may_not_come_twice():
     with pytest.raises(ValueError, match="same name"):
         Catalogue(["Go"], ["go"])
+
+
+def test_a_catalogue_of_format_2_keeps_its_termhood():
+    stored = '{"entities": [{"name": "sbt", "standing": 1.5}], "others": []}'
+    assert Catalogue.from_json(stored)["sbt"].termhood == 1.5

@@ -10,7 +10,7 @@ from tensorflow.core.protobuf import saved_model_pb2
 
 from clozeflow.model import connect, load
 from keras_models.qa.case import CASE
-from keras_models.qa.features import cue_counts
+from keras_models.qa.features import cooccurrences
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.windows import Style
 from keras_models.qa.model import ClozeModel
@@ -27,7 +27,7 @@ def export_qa(path, model_name):
     keras.utils.set_random_seed(0)
     words = ["@end", "@unknown", "is", "a", "tool", *ENTITIES]
     vocabulary = Vocabulary(words, ENTITIES, 3, synonyms={"jdk": "java"})
-    counts = CountTables(cue_counts.empty(3), vocabulary, outside=[(3, 1, 5.0), (4, 0, 5.0)])
+    counts = CountTables(cooccurrences.empty(3), vocabulary, outside=[(3, 1, 5.0), (4, 0, 5.0)])
     model = ClozeModel.for_corpus(QASettings(model=model_name, dim=8, units=8), vocabulary, counts)
     qa.export(CASE.of(model, vocabulary, counts, Style.QUESTION), path)
     return path

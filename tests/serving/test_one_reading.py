@@ -13,6 +13,7 @@ from keras_models.qa.features import windows
 from keras_models.text.names import NameFinder
 from keras_models.text.reading import token_reader
 from serving import keras_file, qa
+from tests.blanks import stack
 
 PIECES = ["We", "compile", "the", "tests", "odd", "Maven", "Visual Studio", "visual", "C#", "café"]
 PIECES += ["node.js", "e.g.", "it.", "Why?", "so,", "(", ")", "3.5", "\n", "\n\n", "the " * 9]
@@ -56,9 +57,7 @@ def both(tmp_path_factory):
             "is_question": 1,
             "group": 0,
         }
-        blank = windows.as_arrays(
-            windows.find_blanks(windows.stack([document]), len(known.answers))
-        )
+        blank = windows.as_arrays(windows.find_blanks(stack([document]), len(known.answers)))
         del blank["fold"]  # A served model leaves no counts out.
         blank["style"] = np.array([model.style])
         logits = network(model.counts.features(model.network.channels, blank))

@@ -16,7 +16,7 @@ from keras_models.catalogue import Catalogue, Entity
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.qa.case import CASE
 from keras_models.retrieval.cutting import with_heading
-from keras_models.retrieval.meaning import UNRELATED
+from keras_models.retrieval.query_encoder import UNRELATED
 from keras_models.retrieval.retriever import Retriever
 from serving import qa, qa_search
 from serving.runtime import Runtime

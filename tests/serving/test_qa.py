@@ -7,14 +7,13 @@ import pytest
 import tensorflow as tf
 
 from keras_models.qa import case
-from keras_models.qa.blanks import Blanks
-from keras_models.qa.features import cue_counts
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.windows import Style
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import QASettings
 from keras_models.qa.vocabulary import Vocabulary
 from serving import qa
+from tests.blanks import count, find_blanks
 
 ENTITIES = ["sbt", "maven", "visual-studio", "scala", "java", "m.01"]
 WORDS = ["@end", "@unknown", "builds", "with", "and", *ENTITIES]
@@ -44,7 +43,7 @@ def trained():
     vocabulary = Vocabulary(
         WORDS, ENTITIES, 3, {"sbt": "SBT", "m.01": "Studio_One"}, None, SYNONYMS
     )
-    counts = CountTables(cue_counts.count(documents, 3), vocabulary)
+    counts = CountTables(count(documents, 3), vocabulary)
     model = ClozeModel.for_corpus(QASettings(dim=4, units=4), vocabulary, counts)
     random = np.random.default_rng(0)
     for weight in model.trainable_weights:
@@ -67,8 +66,9 @@ def call(folder):
     loaded = tf.saved_model.load(folder)
 
     def run(signature, *rows):
-        names = ["question", "context", "answer"][: 3 if signature == "evaluation" else 2]
+        names = ["question", "context", "answer"][: 3 if signature == "exam" else 2]
         columns = {n: tf.constant([row[i] for row in rows], tf.string) for i, n in enumerate(names)}
+        columns |= {"thread": tf.fill([len(rows)], "")} if signature == "exam" else {}
         return {name: out.numpy() for name, out in loaded.signatures[signature](**columns).items()}
 
     return run
@@ -85,7 +85,7 @@ def call(folder):
 )
 def test_the_graph_computes_what_training_does(trained, call, question, context, as_trained):
     model, _, counts = trained
-    blanks = Blanks([document(as_trained, context.lower())], 3).rows
+    blanks = find_blanks([document(as_trained, context.lower())], 3)
     rows = {name: c[blanks["answer"] == 0] for name, c in blanks.items() if name != "fold"}
     logits = model(counts.features(model.channels, rows)).numpy()[0]
     order = np.argsort(-logits)
@@ -114,7 +114,7 @@ def test_a_context_name_of_several_words_is_found_as_a_rest_caller_writes_it(cal
 
 def test_a_synonym_is_its_entity_as_context_and_as_answer(call, folder):
     assert call("explain", ("_blank_", "JDK java sbt"))["context"].tolist() == [b"java sbt"]
-    got = call("evaluation", ("_blank_ builds", "jdk", "mvn"), ("_blank_ builds", "java", "maven"))
+    got = call("exam", ("_blank_ builds", "jdk", "mvn"), ("_blank_ builds", "java", "maven"))
     assert got["rank"][0] == got["rank"][1] > 0
     assert got["confidence"][0] == pytest.approx(got["confidence"][1])
     loaded = tf.saved_model.load(folder)
@@ -143,12 +143,12 @@ def test_a_row_is_answered_alike_alone_and_beside_anything(call):
     assert call("explain")["answers"].shape == (0, 10)
 
 
-def test_evaluation(call):
+def test_exam(call):
     asked = "_blank_ builds", "scala"
     best = call("serving_default", asked)
     ranked = best["answers"][0, :3].tolist()
     rows = [(*asked, answer) for answer in ("sbt", "maven", "java", "nonesuch")]
-    got = call("evaluation", *rows, ("no blank", "scala", "sbt"), ("_blank_", "m.01", "maven"))
+    got = call("exam", *rows, ("no blank", "scala", "sbt"), ("_blank_", "m.01", "maven"))
     assert got["rank"][:5].tolist() == [
         ranked.index(b"sbt") + 1,
         ranked.index(b"maven") + 1,
@@ -189,5 +189,5 @@ def test_every_signature_runs_in_the_session_loader_of_a_fresh_process(folder, c
         call("serving_default", ("_blank_ builds", "scala"))["answers"][0].astype(str).tolist()
     )
     assert results["serving_default"]["answers"] == results["explain"]["answers"] == expected
-    assert results["evaluation"]["rank"] == str(expected.index("sbt") + 1)
+    assert results["exam"]["rank"] == str(expected.index("sbt") + 1)
     assert results["names"]["matches"][0] == "scala"

@@ -1,6 +1,5 @@
 import pytest
 
-from corpora.errors import InputError
 from tfx_pipeline.config_file import load_config
 from tfx_pipeline.pipeline import create_pipeline
 
@@ -32,10 +31,8 @@ def test_the_qa_trainer_waits_for_the_vectors_only_to_start_from_them(steps, war
     assert ("EmbeddingsTrainer" in {node.id for node in before}) == warm_start
 
 
-def test_qa_can_be_trained_alone_unless_it_starts_from_the_vectors(steps):
+def test_qa_can_be_trained_alone(steps):
     assert [name for name in steps(models=["qa"]) if name.endswith("Trainer")] == ["QATrainer"]
-    with pytest.raises(InputError, match='`qa`: starts from "embeddings"'):
-        steps(models=["qa"], qa={"warm_start": True})
 
 
 def test_only_the_vectors_settings_that_change_the_corpus_bear_on_qa(steps):

@@ -58,7 +58,7 @@ def build_catalogue(survey: Survey, tables: Tables, proposed: Iterable[Proposal]
             types=tuple(tables.types.get(name, ())),
             home=home.id,
             thread=home.thread,
-            standing=round(math.log(max(evidence.get(name, 0), _GIVEN * is_given, 1)), 2),
+            termhood=round(math.log(max(evidence.get(name, 0), _GIVEN * is_given, 1)), 2),
         )
 
     listed = set(answers)

@@ -18,8 +18,8 @@ from components.trainer.board import Board
 from components.trainer.job import Job
 from corpora.errors import InputError
 from keras_models.qa.case import CASE
+from keras_models.qa.features.cooccurrences import Cooccurrences
 from keras_models.qa.features.count_tables import CountTables
-from keras_models.qa.features.cue_counts import CueCounts
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import QASettings
 from keras_models.qa.training.carry_over import carry_over
@@ -100,7 +100,7 @@ class Trainer:
             corpus.catalogue.synonyms,
             self.knowledge.relations,
         )
-        counted = CueCounts(**corpus.arrays("counts"))
+        counted = Cooccurrences(**corpus.arrays("counts"))
         if not counted.examples.any():
             raise InputError(
                 "The training text never mentions any of the answers, so there is no blank to "

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import tensorflow as tf
 
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.features.count_tables import CountTables
-from keras_models.qa.features.cues import Channel
+from keras_models.qa.features.triggers import Channel
 
 _CHUNK = 8  # A gather costs about as much for eight cells as for one.
 
@@ -15,7 +15,7 @@ _CHUNK = 8  # A gather costs about as much for eight cells as for one.
 class CountLookup(tf.Module):
     """`CountTables.evidence` in TensorFlow ops, with no fold left out. The tables stay sparse.
 
-    A cue's row is stored in chunks of `_CHUNK` cells, the last of them padded with ratios of 0.
+    A trigger's row is stored in chunks of `_CHUNK` cells, the last of them padded with ratios of 0.
     """
 
     def __init__(self, counts: CountTables, channels: Sequence[Channel]) -> None:
@@ -41,11 +41,11 @@ class CountLookup(tf.Module):
         self, channels: Sequence[Channel], blanks: Mapping[str, tf.Tensor]
     ) -> dict[str, tf.Tensor]:
         """The support, and the ratios as a dense `[batch, channels, answers]`."""
-        found = [channel.cues(blanks) for channel in channels]
+        found = [channel.triggers(blanks) for channel in channels]
         channel = np.repeat(np.arange(len(channels)), [f.shape[1] for f in found])
-        offsets = np.array([cues.key(c.table, 0) for c in channels])[channel]
+        offsets = np.array([triggers.key(c.table, 0) for c in channels])[channel]
         keys = tf.concat(found, 1) + offsets
-        # A cue of 0 is padding, and has no row.
+        # A trigger of 0 is padding, and has no row.
         rows = tf.searchsorted(self.keys, tf.reshape(keys, [-1]), out_type=tf.int64)
         rows = tf.reshape(rows, tf.shape(keys))
         seen = tf.where(tf.equal(tf.gather(self.keys, rows), keys))
@@ -56,7 +56,7 @@ class CountLookup(tf.Module):
         starts, ends = tf.gather(self.row_splits, rows), tf.gather(self.row_splits, rows + 1)
         one = tf.constant(1, tf.int64)
         splits, chunks = tf.raw_ops.RaggedRange(starts=starts, limits=ends, deltas=one)
-        # Each chunk's source, as a running sum of the steps between cues.
+        # Each chunk's source, as a running sum of the steps between triggers.
         steps = source - tf.pad(source, [[1, 0]])[:-1]
         source = tf.cumsum(tf.math.unsorted_segment_sum(steps, splits[:-1], splits[-1] + 1))[:-1]
 

@@ -13,29 +13,29 @@ import numpy as np
 from scipy import sparse
 
 from keras_models.integer_sets import run_starts
-from keras_models.qa.features import cues
-from keras_models.qa.features.cue_counts import (
+from keras_models.qa.features import triggers
+from keras_models.qa.features.cooccurrences import (
     ANSWER_BITS,
     FOLD_BITS,
     KEY_SHIFT,
-    CueCounts,
+    Cooccurrences,
     add_up,
     cell,
 )
-from keras_models.qa.features.cues import Channel, CueTable
+from keras_models.qa.features.triggers import Channel, Table
 from keras_models.qa.features.windows import ENOUGH, FOLDS, Arrays, Style
 from keras_models.qa.vocabulary import Vocabulary
 
 SMOOTHING = 1.0
-"""Added to a cue's total, so that one sighting is not a certainty."""
+"""Added to a trigger's total, so that one occurrence is not a certainty."""
 _ALL = FOLDS  # The fold number of a row that sums all the folds.
 
 
 class CountTables:
-    """The tables as one sparse matrix, with a row for each cue and for each of its folds.
+    """The tables as one sparse matrix, with a row for each trigger and for each of its folds.
 
     Args:
-        outside: CountTables from elsewhere to add to the paper's: context id, answer id and weight.
+        outside: Counts from elsewhere to add to the paper's: context id, answer id and weight.
 
     Attributes:
         counted: What the tables were made from.
@@ -47,26 +47,26 @@ class CountTables:
 
     def __init__(
         self,
-        counted: CueCounts,
+        counted: Cooccurrences,
         vocabulary: Vocabulary,
         outside: Iterable[tuple[int, int, float]] = (),
     ) -> None:
         self.counted, self._name_words = counted, vocabulary.name_words
         self.examples, self.answer_counts = counted.examples, counted.answers
         self.has_links = bool(counted.examples[Style.LINK].sum() >= ENOUGH)
-        sources = {CueTable.TAG: CueTable.TAG_LINKS if self.has_links else CueTable.TAG_MENTIONS}
+        sources = {Table.TAG: Table.TAG_LINKS if self.has_links else Table.TAG_MENTIONS}
         answers = np.arange(vocabulary.answer_count)
         overlap = vocabulary.name_overlap()
         pairs = np.fromiter(outside, [("context", "i8"), ("answer", "i8"), ("weight", "f4")])
         self._outside = pairs = pairs[pairs["weight"] > 0]
         unfolded = {
-            CueTable.SAME: (answers + 1, answers, np.ones(len(answers))),
-            CueTable.NAME: (overlap.row.astype(np.int64), overlap.col, overlap.data),
-            CueTable.TAG: (pairs["context"] + 1, pairs["answer"], pairs["weight"]),
+            Table.SAME: (answers + 1, answers, np.ones(len(answers))),
+            Table.NAME: (overlap.row.astype(np.int64), overlap.col, overlap.data),
+            Table.TAG: (pairs["context"] + 1, pairs["answer"], pairs["weight"]),
         }
         self.prior = _shares(counted.answers)
         keys, sizes, columns, ratios, totals = [], [], [], [], []
-        for table in CueTable:  # One at a time, to keep the peak of memory low.
+        for table in Table:  # One at a time, to keep the peak of memory low.
             source = sources.get(table, table)
             cells, counts = _table_cells(counted, table, source, unfolded.get(table))
             starts = run_starts(cells >> ANSWER_BITS)
@@ -74,14 +74,12 @@ class CountTables:
             sizes.append(np.diff(starts, append=len(cells)))
             totals.append(np.add.reduceat(counts, starts))
             columns.append((cells % 2**ANSWER_BITS).astype(np.int32))
-            in_sum = np.repeat(keys[-1] % 2**FOLD_BITS == _ALL, sizes[-1]) & (
-                table != CueTable.NAME
-            )
+            in_sum = np.repeat(keys[-1] % 2**FOLD_BITS == _ALL, sizes[-1]) & (table != Table.NAME)
             prior = _shares(np.bincount(columns[-1], counts * in_sum, len(answers)))
             ratios.append(counts / prior[columns[-1]])
-            if table is CueTable.TAG and len(cells):
+            if table is Table.TAG and len(cells):
                 self.prior = prior
-        # The last row is empty, and is where a cue that was never seen lands.
+        # The last row is empty, and is where a trigger that was never seen lands.
         self._keys = np.concatenate([*keys, [np.iinfo(np.int64).max]])
         self._totals = np.concatenate([*totals, np.zeros(1, np.float32)])
         ends = np.cumsum(np.concatenate([[0], *sizes, [0]]))
@@ -104,7 +102,7 @@ class CountTables:
     @classmethod
     def load(cls, source: BinaryIO, vocabulary: Vocabulary) -> Self:
         with np.load(source, allow_pickle=False) as file:
-            stored = CueCounts(*(file[name] for name in CueCounts._fields))
+            stored = Cooccurrences(*(file[name] for name in Cooccurrences._fields))
             outside = file["outside"].tolist()
         return cls(stored._replace(cells=np.cumsum(stored.cells)), vocabulary, outside)
 
@@ -121,9 +119,9 @@ class CountTables:
             for name, column in self.evidence(wanted, blanks, blanks.get("fold")).items()
         }
 
-    def totals(self, table: CueTable, found: np.ndarray) -> np.ndarray:
-        """The sum of each cue's row."""
-        return self._totals[self._rows(cues.key(table, found), _ALL)]
+    def totals(self, table: Table, found: np.ndarray) -> np.ndarray:
+        """The sum of each trigger's row."""
+        return self._totals[self._rows(triggers.key(table, found), _ALL)]
 
     def evidence(
         self,
@@ -131,10 +129,11 @@ class CountTables:
         blanks: Mapping[str, np.ndarray],
         fold: np.ndarray | None = None,
     ) -> dict[str, np.ndarray]:
-        """For each channel, `P(answer | cues) / P(answer)`, wherever that is not 0.
+        """For each channel, `P(answer | triggers) / P(answer)`, wherever that is not 0.
 
-        `P(answer | cues)` is the mean, over the blank's cues that were ever seen, of
-        `count(answer, cue) / (count(cue) + SMOOTHING)`. `P(answer)` is the table's own average.
+        `P(answer | triggers)` is the mean, over the blank's triggers that were ever seen, of
+        `count(answer, trigger) / (count(trigger) + SMOOTHING)`. `P(answer)` is the table's own
+        average.
 
         Args:
             fold: The fold to leave out for each blank. A training example that saw its own answer
@@ -143,10 +142,10 @@ class CountTables:
         Returns:
             `ratios`, a flat list; `ratio_cells`, `[ratios, 2]`, the flat place of each in
             `[blanks, answers]` and in `[blanks, channels]`; and `support`, `[blanks, channels]`,
-            the number of cues that were seen.
+            the number of triggers that were seen.
         """
-        found = [channel.cues(blanks) for channel in channels]
-        keys = np.hstack([cues.key(c.table, f) for c, f in zip(channels, found, strict=True)])
+        found = [channel.triggers(blanks) for channel in channels]
+        keys = np.hstack([triggers.key(c.table, f) for c, f in zip(channels, found, strict=True)])
         blank, place = np.nonzero(np.hstack(found))
         keys = keys[blank, place]
         channel = np.repeat(np.arange(len(channels)), [f.shape[1] for f in found])[place]
@@ -181,7 +180,7 @@ class CountTables:
     def whole_rows(self, channels: Sequence[Channel]) -> tuple[np.ndarray, sparse.csr_array]:
         """What a served model needs: the sorted keys of the channels' tables, and their rows."""
         keys, fold = np.divmod(self._keys, 2**FOLD_BITS)
-        wanted = np.isin(keys // cues.CUE_LIMIT, [channel.table for channel in channels])
+        wanted = np.isin(keys // triggers.TRIGGER_LIMIT, [channel.table for channel in channels])
         rows = np.append(np.flatnonzero(wanted & (fold == _ALL)), len(keys) - 1)
         matrix = self._matrix[rows]
         matrix.data /= np.repeat(self._totals[rows] + SMOOTHING, np.diff(matrix.indptr))
@@ -194,21 +193,23 @@ class CountTables:
 
 
 def _table_cells(
-    counted: CueCounts,
-    table: CueTable,
-    source: CueTable,
+    counted: Cooccurrences,
+    table: Table,
+    source: Table,
     unfolded: tuple[np.ndarray, np.ndarray, np.ndarray] | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """One table's cells, with those of the sums over its folds among them."""
-    bounds = cell(cues.key(source, np.array([0, cues.CUE_LIMIT])), 0, np.zeros(2, np.int64))
+    bounds = cell(
+        triggers.key(source, np.array([0, triggers.TRIGGER_LIMIT])), 0, np.zeros(2, np.int64)
+    )
     part = slice(*np.searchsorted(counted.cells, bounds))
     cells, counts = counted.cells[part], counted.counts[part].astype(np.float32)
-    cells = cells + (cues.key(table, 0) - cues.key(source, 0) << KEY_SHIFT)
+    cells = cells + (triggers.key(table, 0) - triggers.key(source, 0) << KEY_SHIFT)
     summed = cell(cells >> KEY_SHIFT, _ALL, cells % 2**ANSWER_BITS)
     all_cells, all_counts = [cells, summed], [counts, counts]
     if unfolded is not None:
         found, answers, weights = unfolded
-        all_cells.append(cell(cues.key(table, found), _ALL, answers))
+        all_cells.append(cell(triggers.key(table, found), _ALL, answers))
         all_counts.append(weights.astype(np.float32))
     return add_up(np.concatenate(all_cells), np.concatenate(all_counts))
 

@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.catalogue import Catalogue
-from keras_models.qa.features import cue_counts, windows
+from keras_models.qa.features import cooccurrences, windows
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.featuriser import Featuriser
 from keras_models.qa.features.windows import Arrays, Documents
@@ -69,8 +69,10 @@ class Texts(NamedTuple):
 
     def count_tables(self, vocabulary: Vocabulary) -> CountTables:
         batches = self._documents(Featuriser(vocabulary), vocabulary)
-        parts = [cue_counts.count(documents, vocabulary.answer_count) for documents, _ in batches]
-        return CountTables(cue_counts.merge(parts), vocabulary)
+        parts = [
+            cooccurrences.count(documents, vocabulary.answer_count) for documents, _ in batches
+        ]
+        return CountTables(cooccurrences.merge(parts), vocabulary)
 
     def blanks(self, featuriser: Featuriser, vocabulary: Vocabulary) -> Iterator[Arrays]:
         """Each question's blank, or each mention of an answer in a post."""

@@ -5,17 +5,16 @@ id + 1, so that 0 pads words and entities alike.
 """
 
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-Document = Mapping[str, np.ndarray]
-"""`words[n]` (0 closes a sentence), `entities[n]` (the entity that a word names, or -1),
-`link_start[k]`, `link_end[k]`, `link_entity[k]`, `context[m]`, `is_question[]` and `group[]`."""
 Documents = Mapping[str, Any]
-"""A batch of documents: the same keys, each a tensor that is ragged where it has two axes."""
+"""A batch. Each document has `words[n]` (0 closes a sentence), `entities[n]` (the entity that a
+word names, or -1), `link_start[k]`, `link_end[k]`, `link_entity[k]`, `context[m]`, `is_question[]`
+and `group[]`."""
 Columns = dict[str, tf.Tensor]
 Arrays = dict[str, np.ndarray]
 
@@ -43,19 +42,6 @@ class Style(enum.IntEnum):
     NAME = 0
     LINK = 1
     QUESTION = 2
-
-
-def stack(documents: Sequence[Document]) -> Documents:
-    """Single documents as a batch."""
-
-    def column(key: str) -> Any:
-        rows = [document[key] for document in documents]
-        if key not in _LISTS:
-            return tf.constant(np.array(rows, np.int64))
-        values, splits = np.concatenate(rows).astype(np.int64), np.cumsum([0, *map(len, rows)])
-        return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
-
-    return {key: column(key) for key in DOCUMENTS}
 
 
 def as_arrays(columns: Columns) -> Arrays:

@@ -4,6 +4,7 @@ import inspect
 from typing import Any, NamedTuple, Self
 
 import keras
+import tensorflow as tf
 from keras import ops
 
 from keras_models.lookup import rows
@@ -106,18 +107,11 @@ def dense(inputs: int, outputs: int, **kwargs: Any) -> keras.layers.Dense:
 
 def products(vectors: Tensor, table: Tensor) -> Tensor:
     """Each vector's product with each of the table's rows, `[vectors, rows]`."""
-    if keras.backend.backend() != "tensorflow":
-        return ops.matmul(vectors, ops.transpose(table))
-    import tensorflow as tf
-
     return tf.matmul(vectors, table, transpose_b=True)  # Nor is the gradient then transposed.
 
 
 def sparse_product(values: Tensor, cells: Tensor, size: Tensor, vector: Tensor) -> Tensor:
     """A sparse matrix of `size` rows, given by its cells, times a vector."""
-    if keras.backend.backend() != "tensorflow":
-        return ops.segment_sum(values * ops.take(vector, cells[:, 1]), cells[:, 0], size)
-    import tensorflow as tf
 
     # This op and its gradient are plain loops, several times faster than a gather and a sum.
     @tf.custom_gradient

@@ -34,13 +34,13 @@ class Slots(NamedTuple):
 
     Attributes:
         row: The question that reads the slot.
-        cue: The place, among the batch's flattened entities, of the entity that holds it.
+        holder: The place, among the batch's flattened entities, of the entity that holds it.
         slot: Its place in the index.
         offset: What is added to its attention logit, whatever the query.
     """
 
     row: Tensor
-    cue: Tensor
+    holder: Tensor
     slot: Tensor
     key: Tensor
     value: Tensor
@@ -100,12 +100,12 @@ class Memory(Part):
         holders = ops.sum(ops.cast(sizes > 0, "int32"), 1, keepdims=True)
         sizes = ops.reshape(ops.minimum(sizes, self.limit // ops.maximum(holders, 1)), (-1,))
         ends, places = ops.cumsum(sizes), ops.arange(ops.sum(sizes), dtype="int32")
-        cue = ops.cast(ops.searchsorted(ends, places, side="right"), "int32")
-        slot = places + pick(ops.reshape(first, (-1,)) + sizes - ends, cue)
+        holder = ops.cast(ops.searchsorted(ends, places, side="right"), "int32")
+        slot = places + pick(ops.reshape(first, (-1,)) + sizes - ends, holder)
         # With `refinements`, the slots of one kind start with one share of attention among them.
         offset = -ops.log(ops.cast(rows(self.rivals, slot), "float32")) * float(self.refinements)
-        row = cue // entities.shape[1]
-        return Slots(row, cue, slot, rows(self.keys, slot), rows(self.values, slot), offset)
+        row = holder // entities.shape[1]
+        return Slots(row, holder, slot, rows(self.keys, slot), rows(self.values, slot), offset)
 
     def matcher(self, slots: Slots, entities: Tensor, training: bool) -> Matcher:
         """Looks the slots' keys up, once for all the hops."""
@@ -133,7 +133,7 @@ class KnowledgeBase(Memory):
 
         def match(queries: Tensor) -> Tensor:
             by_subject = ops.reshape(ops.matmul(subjects, queries[:, : self.dim, None]), (-1,))
-            return pick(by_subject, slots.cue) + relations.dot(queries[:, self.dim :])
+            return pick(by_subject, slots.holder) + relations.dot(queries[:, self.dim :])
 
         return match
 

@@ -3,7 +3,7 @@
 from keras import ops
 
 from keras_models.lookup import rows
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.features.windows import CONTEXT_WIDTH
 from keras_models.qa.layers.parts import attention, dense, tag_vectors
 from keras_models.qa.scorers.registry import ClozeScorer, register
@@ -22,7 +22,7 @@ def log_lift(g: Tensor, prior: Tensor = 1.0) -> Tensor:
 class Cooccurrence(ClozeScorer):
     """`g(c, a) = mean over the context of #(a, c) / #(c)` (Winston, section 3.1)."""
 
-    evidence, first_weight, channels = "context", None, (cues.COOCCURRENCE,)
+    evidence, first_weight, channels = "context", None, (triggers.COOCCURRENCE,)
 
     @classmethod
     def used_by(cls, settings: QASettings) -> bool:
@@ -37,7 +37,7 @@ class Cooccurrence(ClozeScorer):
 class AttendedCooccurrence(ClozeScorer):
     """CASE-CC-Atten: the sentence chooses among the context entities' counts (section 4.5)."""
 
-    evidence, first_weight, channels = "context", None, tuple(cues.each_context(CONTEXT_WIDTH))
+    evidence, first_weight, channels = "context", None, tuple(triggers.each_context(CONTEXT_WIDTH))
 
     @classmethod
     def used_by(cls, settings: QASettings) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from keras import ops
 
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.features.windows import Style
 from keras_models.qa.layers.parts import dense
 from keras_models.qa.scorers.registry import ClozeScorer, register
@@ -16,10 +16,10 @@ _FIRST_MIX = 0.1
 
 @register
 class MixedCounts(ClozeScorer):
-    """`log g = Σ_k mix_k · log(1 + P_k(answer | cues) / P_k(answer))`, over the channels `k`.
+    """`log g = Σ_k mix_k · log(1 + P_k(answer | triggers) / P_k(answer))`, over the channels `k`.
 
     The mix is worked out from the sentence's state, the blank's style, and how many of each
-    channel's cues were known.
+    channel's triggers were known.
     """
 
     evidence, first_weight = "counts", None
@@ -29,7 +29,7 @@ class MixedCounts(ClozeScorer):
         return settings.adds_counts and bool(settings.evidence)
 
     def make_weights(self) -> None:
-        self.channels = tuple(cues.channels(self.settings.evidence))
+        self.channels = tuple(triggers.channels(self.settings.evidence))
         count = len(self.channels)
         self.hidden = dense(
             self.backbone.width + 2 * count + len(Style), _HIDDEN, activation="relu"
@@ -40,7 +40,7 @@ class MixedCounts(ClozeScorer):
         return self.by_answer(features, *self._lifts_and_mix(features))
 
     def explain(self, features: Features) -> dict[str, Tensor]:
-        """Each channel is credited to where its cues come from."""
+        """Each channel is credited to where its triggers come from."""
         lifts, mix = self._lifts_and_mix(features)
         of_context = mix * np.array([channel.is_context for channel in self.channels], "float32")
         return {

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from keras import ops
 
 from keras_models.qa import scorers
-from keras_models.qa.features.cues import Channel
+from keras_models.qa.features.triggers import Channel
 from keras_models.qa.layers.backbone import Backbone
 from keras_models.qa.layers.parts import Part, serializable, sparse_product, weighted_sum
 from keras_models.qa.settings import QASettings

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_models.qa.features.count_tables import CountTables
-from keras_models.qa.features.cues import CueTable
+from keras_models.qa.features.triggers import Table
 from keras_models.qa.features.windows import ENOUGH, Arrays, Style
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.training import pools
@@ -180,10 +180,10 @@ class Curriculum:
         weight = np.ones(len(batch["answer"]), np.float32)
         if self._settings.inverse_tag_frequency:
             present = batch["context"] > 0
-            rarity = present / (1 + self._counts.totals(CueTable.TAG, batch["context"]))
+            inverse = present / (1 + self._counts.totals(Table.TAG, batch["context"]))
             tagged = present.any(axis=1)
             if tagged.any():
-                weight[tagged] = rarity[tagged].sum(axis=1) / present[tagged].sum(axis=1)
+                weight[tagged] = inverse[tagged].sum(axis=1) / present[tagged].sum(axis=1)
                 weight[tagged] /= weight[tagged].mean()
         return batch | {"weight": weight * self._answer_weights[batch["answer"]]}
 

@@ -43,7 +43,7 @@ class Progress:
 
 
 class Training:
-    """The training loop, on any Keras backend. A subclass may replace how a step is taken.
+    """The training loop. A subclass may replace how a step is taken.
 
     >>> Training(model, curriculum).run()  # doctest: +SKIP
     """

@@ -114,5 +114,5 @@ def test_a_large_corpus_is_sampled_and_its_proposals_are_capped(take, monkeypatc
 def test_a_name_with_more_signs_stands_higher_and_a_given_one_is_not_doubted(take):
     rows = [*tickets(90), {"text": "We once tried RareTool there.", "tags": ["ticket"]}]
     catalogue = take(posts=rows, propose_entities=True).catalogue
-    assert catalogue["raretool"].standing < min(catalogue[n].standing for n in ("tool1", "ticket"))
-    assert {entity.standing for entity in take(posts=rows).catalogue.entities} == {0}
+    assert catalogue["raretool"].termhood < min(catalogue[n].termhood for n in ("tool1", "ticket"))
+    assert {entity.termhood for entity in take(posts=rows).catalogue.entities} == {0}

@@ -1,7 +1,7 @@
 import numpy as np
 
 from components.transform.counts import CountingFn
-from keras_models.qa.features import cue_counts
+from tests.blanks import count, stack
 
 
 def test_any_sharing_out_of_the_documents_gives_the_same_counts():
@@ -20,10 +20,12 @@ def test_any_sharing_out_of_the_documents_gives_the_same_counts():
     analyzer = CountingFn(3)
     workers = [analyzer.create_accumulator() for _ in range(4)]  # One is given nothing.
     for start in range(0, 40, 4):
-        workers[start % 3] = analyzer.add_input(workers[start % 3], documents[start : start + 4])
+        workers[start % 3] = analyzer.add_input(
+            workers[start % 3], stack(documents[start : start + 4])
+        )
     workers[0] = analyzer.compact(workers[0])
     output = analyzer.extract_output(analyzer.merge_accumulators(workers))
     named = np.concatenate([document["entities"] for document in documents])
     assert output["answers"].tolist() == [np.sum(named == answer) for answer in range(3)]
-    for name, expected in cue_counts.count(documents, 3)._asdict().items():
+    for name, expected in count(documents, 3)._asdict().items():
         np.testing.assert_array_equal(output[name], expected)

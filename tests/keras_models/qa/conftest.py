@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_models.qa.features import cue_counts, windows
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.training.pools import Pools
 from keras_models.qa.vocabulary import Vocabulary
+from tests import blanks
+from tests.blanks import find_blanks, stack
 
 ENTITIES = ["sbt", "maven", "scala-test", "junit", "scala", "java"]
 WORDS = ["@end", "@unknown", "builds", "tests", "it", "and", *ENTITIES]
@@ -42,20 +43,20 @@ def vocabulary():
 @pytest.fixture(scope="session")
 def counts_of(vocabulary):
     def count(documents, outside=()):
-        return CountTables(cue_counts.count(documents, 4), vocabulary, outside)
+        return CountTables(blanks.count(documents, 4), vocabulary, outside)
 
     return count
 
 
 @pytest.fixture(scope="session")
 def blanks_of():
-    return lambda documents: windows.as_arrays(windows.find_blanks(windows.stack(documents), 4))
+    return lambda documents: find_blanks(documents, 4)
 
 
 @pytest.fixture(scope="session")
 def pools_of():
     return lambda documents: Pools(
-        tf.data.Dataset.from_tensor_slices(windows.stack(documents)).batch(256), 4
+        tf.data.Dataset.from_tensor_slices(stack(documents)).batch(256), 4
     )
 
 

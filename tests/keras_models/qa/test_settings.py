@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 from pydantic import ValidationError
 
-from keras_models.qa.features import cues
+from keras_models.qa.features import triggers
 from keras_models.qa.settings import EvidenceName, QASettings
 
 
@@ -20,4 +20,4 @@ def test_bad_values_are_refused(bad):
 
 
 def test_every_name_in_the_config_is_built():
-    assert set(get_args(EvidenceName)) == set(cues.EVIDENCE)
+    assert set(get_args(EvidenceName)) == set(triggers.EVIDENCE)

@@ -17,7 +17,7 @@ def queries(*rows):
 
 
 def test_scores_worked_out_by_hand():
-    scores, rarity = BM25(*INDEX)(queries([7], [8, 9], [5], []))
+    scores, idf = BM25(*INDEX)(queries([7], [8, 9], [5], []))
     # n / (n + 1.2 · (0.25 + 0.75 · length / 2)) is n / (n + 0.75), n / (n + 1.2), n / (n + 1.65).
     expected = [
         [IN_TWO / 1.75, IN_TWO / 2.2, 0],
@@ -26,7 +26,7 @@ def test_scores_worked_out_by_hand():
         [0, 0, 0],
     ]
     np.testing.assert_allclose(scores, expected, rtol=1e-3)
-    np.testing.assert_allclose(rarity, [IN_TWO, IN_ONE + IN_TWO, IN_NONE, 0], rtol=1e-5)
+    np.testing.assert_allclose(idf, [IN_TWO, IN_ONE + IN_TWO, IN_NONE, 0], rtol=1e-5)
 
 
 def test_common_and_rare_terms_score_by_the_same_formula():
@@ -50,7 +50,7 @@ def test_a_documents_own_score_is_that_of_its_terms():
     np.testing.assert_allclose(index.own_scores(), np.diag(scores), rtol=1e-5)
 
 
-def test_the_known_share_weighs_terms_by_rarity():
+def test_the_known_share_weighs_terms_by_idf():
     shares = BM25(*INDEX).known_share(queries([7, 5], [8], [])).numpy()
     assert shares == pytest.approx([IN_TWO / (IN_TWO + IN_NONE), 1, 0])
 

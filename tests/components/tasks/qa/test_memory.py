@@ -19,8 +19,8 @@ from components.transform.corpus import Corpus
 from components.transform.facts import write_index
 from corpora.errors import InputError
 from keras_models import catalogue
-from keras_models.qa.features import cue_counts, windows
 from keras_models.qa.settings import QASettings
+from tests.blanks import count, stack
 from tfx_pipeline.config_file import load_config
 
 COMPANIES = [f"company{number}" for number in range(12)]
@@ -60,10 +60,10 @@ class Catalogue(Corpus):
 
     def arrays(self, name):
         documents = [{key: np.array(cell) for key, cell in d.items()} for d in self.documents]
-        return cue_counts.count(documents, len(COMPANIES))._asdict()
+        return count(documents, len(COMPANIES))._asdict()
 
     def batches(self):
-        return tf.data.Dataset.from_tensors(windows.stack(self.documents))
+        return tf.data.Dataset.from_tensors(stack(self.documents))
 
 
 @pytest.fixture(scope="module")

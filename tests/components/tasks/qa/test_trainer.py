@@ -20,8 +20,8 @@ from components.trainer.job import Job
 from corpora.errors import InputError
 from corpora.records import WordPair
 from keras_models.catalogue import Catalogue
-from keras_models.qa.features import cue_counts, windows
 from keras_models.qa.settings import QASettings
+from tests.blanks import count, stack
 
 FACTS = [
     ("sbt", "builds", "scala"),
@@ -60,10 +60,10 @@ class Tools:
         return [{key: rows[i] for key, rows in self._columns.items()} for i in numbers]
 
     def arrays(self, name):
-        return cue_counts.count(self._documents(), self.answer_count)._asdict()
+        return count(self._documents(), self.answer_count)._asdict()
 
     def batches(self):
-        return tf.data.Dataset.from_tensors(windows.stack(self._documents()))
+        return tf.data.Dataset.from_tensors(stack(self._documents()))
 
 
 def job(folder, corpus=None, **keys):

@@ -1,7 +1,7 @@
 import numpy as np
 import tensorflow as tf
 
-from keras_models.qa.features import cue_counts, cues
+from keras_models.qa.features import cooccurrences, triggers
 from keras_models.qa.features.count_lookup import CountLookup
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.vocabulary import Vocabulary
@@ -15,8 +15,10 @@ def test_rows_of_every_length_give_the_evidence_that_training_has():
         for context in range(20)
         for answer in random.choice(20, context, replace=False)
     ]
-    counts = CountTables(cue_counts.empty(20), Vocabulary(["@end", "@unknown"], names, 20), pairs)
-    channels = [cues.COOCCURRENCE]
+    counts = CountTables(
+        cooccurrences.empty(20), Vocabulary(["@end", "@unknown"], names, 20), pairs
+    )
+    channels = [triggers.COOCCURRENCE]
     context = np.array([[0, 0], *([own, 0] for own in range(1, 21)), [9, 18], [1, 20]])
 
     served = CountLookup(counts, channels).evidence(channels, {"context": tf.constant(context)})

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from keras_models.qa.features import cue_counts, cues
-from keras_models.qa.features.cues import Channel, CueTable
+from keras_models.qa.features import cooccurrences, triggers
+from keras_models.qa.features.triggers import Channel, Table
+from tests.blanks import count
 
 SCALA, JAVA = 5, 6  # As a model takes them: id + 1.
 
@@ -20,7 +21,7 @@ def posts(document):
 def g(spread_out):
     def look_up(counts, context, fold=None):
         fold = None if fold is None else np.array([fold])
-        found = counts.evidence([cues.COOCCURRENCE], {"context": np.array([context])}, fold)
+        found = counts.evidence([triggers.COOCCURRENCE], {"context": np.array([context])}, fold)
         return spread_out(found)[0, 0] * counts.prior, found["support"][0, 0]
 
     return look_up
@@ -53,29 +54,31 @@ def test_where_posts_have_links_only_links_count(document, counts_of, g):
 
 
 @pytest.mark.parametrize(
-    ("table", "cue", "expected"),
+    ("table", "trigger", "expected"),
     [
         (
-            CueTable.AFTER,
+            Table.AFTER,
             2,
             [1 / 3 / (4 / 8), 1 / 3 / (2 / 8), 0, 0],
         ),  # sbt and maven precede "builds"
-        (CueTable.WORD_TAGS, 2, [0, 0, 0, 1 / 2 / (3 / 6)]),  # junit is a tag over "builds"
-        (CueTable.ENTITY, 3, [1 / 2 / (2 / 6), 0, 0, 0]),  # scala-test stands near sbt
-        (CueTable.SAME, 2, [0, 1 / 2 / (1 / 4), 0, 0]),
-        (CueTable.NAME, 10, [0, 0, 0.5 / 1.5 / (1 / 4), 0]),  # "scala" is half of scala-test
+        (Table.WORD_TAGS, 2, [0, 0, 0, 1 / 2 / (3 / 6)]),  # junit is a tag over "builds"
+        (Table.ENTITY, 3, [1 / 2 / (2 / 6), 0, 0, 0]),  # scala-test stands near sbt
+        (Table.SAME, 2, [0, 1 / 2 / (1 / 4), 0, 0]),
+        (Table.NAME, 10, [0, 0, 0.5 / 1.5 / (1 / 4), 0]),  # "scala" is half of scala-test
     ],
 )
-def test_each_table_has_its_own_smoothed_prior(posts, counts_of, spread_out, table, cue, expected):
-    channel = Channel(table, lambda blank: blank["cue"])
-    found = counts_of(posts).evidence([channel], {"cue": np.array([[cue]])})
+def test_each_table_has_its_own_smoothed_prior(
+    posts, counts_of, spread_out, table, trigger, expected
+):
+    channel = Channel(table, lambda blank: blank["trigger"])
+    found = counts_of(posts).evidence([channel], {"trigger": np.array([[trigger]])})
     np.testing.assert_allclose(spread_out(found)[0, 0], expected, rtol=1e-6)
 
 
 def test_leaving_a_fold_out_equals_counting_without_it(
     tools, posts, counts_of, vocabulary, spread_out, blanks_of
 ):
-    documents, channels = tools + posts, cues.channels(list(cues.EVIDENCE))
+    documents, channels = tools + posts, triggers.channels(list(triggers.EVIDENCE))
     blanks = blanks_of(posts[:1])
     blanks["context_words"] = vocabulary.name_words[blanks["context"]].reshape(3, -1)
     others = counts_of([d for d in documents if d["group"] % 16 != 1]).evidence(channels, blanks)
@@ -88,10 +91,10 @@ def test_leaving_a_fold_out_equals_counting_without_it(
 
 
 def test_a_common_word_is_dropped_however_the_documents_are_split(tools, monkeypatch):
-    monkeypatch.setattr(cue_counts, "COMMON", 40)
-    whole = cue_counts.count(tools, 4)
+    monkeypatch.setattr(cooccurrences, "COMMON", 40)
+    whole = count(tools, 4)
     # "it" has 4 answers in 16 folds, and "builds" only 2 in 16.
-    assert whole.common.tolist() == [cues.key(CueTable.WORD, 4)]
-    parts = cue_counts.merge([cue_counts.count(part, 4) for part in (tools[:250], tools[250:], [])])
+    assert whole.common.tolist() == [triggers.key(Table.WORD, 4)]
+    parts = cooccurrences.merge([count(part, 4) for part in (tools[:250], tools[250:], [])])
     for merged, expected in zip(parts, whole, strict=True):
         np.testing.assert_array_equal(merged, expected)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from keras import ops
 
-from keras_models.qa.blanks import Blanks
 from keras_models.qa.features.windows import CONTEXT_WIDTH, WINDOW
 from keras_models.qa.layers.parts import Sizes
 from keras_models.qa.memory.hops import attend
@@ -13,6 +12,7 @@ from keras_models.qa.memory.index import KB_SLOTS, choose, index, text_facts
 from keras_models.qa.memory.slots import DistinctVectors, KnowledgeBase
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import MEMORIES, QASettings
+from tests.blanks import find_blanks
 
 
 def document(words, link, answer, context, group):
@@ -25,14 +25,14 @@ def document(words, link, answer, context, group):
 
 
 # Entity ids: 0 to 2 are answers, 3 and 4 have facts, and 5 has none.
-BLANKS = Blanks(
+BLANKS = find_blanks(
     [
         document([2, 3, 4, 5, 0], 3, 0, [3], group=1),
         document([5, 6, 0], 0, 1, [3, 4], group=2),
         document([2, 7, 6, 0], 1, 2, [5], group=3),
     ],
     answer_count=3,
-).rows
+)
 BATCH = {name: column for name, column in BLANKS.items() if name != "fold"}
 
 
@@ -88,7 +88,7 @@ def test_a_questions_entities_share_its_slots():
     memory = KnowledgeBase(QASettings(), Sizes(2, 4, 1, 1, 4, len(holders)))
     memory.store(index(holders, zeros, zeros, zeros, 4))
     slots = memory.find(np.array([[1, 4], [1, 2], [4, 0], [0, 3]], np.int32), {})
-    assert np.bincount(slots.cue).tolist() == [5000, 0, 2500, 2500, 0, 0, 0, 2]
+    assert np.bincount(slots.holder).tolist() == [5000, 0, 2500, 2500, 0, 0, 0, 2]
     assert slots.slot[-2:].numpy().tolist() == [10_000, 10_001]
 
 

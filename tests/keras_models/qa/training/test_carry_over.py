@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from keras_models.qa.features import cue_counts
+from keras_models.qa.features import cooccurrences
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import QASettings
@@ -15,7 +15,7 @@ NEW = Vocabulary(
 
 
 def model_of(vocabulary, name):
-    counts = CountTables(cue_counts.empty(vocabulary.answer_count), vocabulary)
+    counts = CountTables(cooccurrences.empty(vocabulary.answer_count), vocabulary)
     memories = {"relations": len(vocabulary.relations), "subjects": len(vocabulary.entities)}
     settings = QASettings(model=name, dim=2, units=2)
     return ClozeModel.for_corpus(settings, vocabulary, counts, memories)

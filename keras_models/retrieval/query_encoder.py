@@ -18,7 +18,7 @@ UNRELATED = (
 _ROWS_AT_ONCE = 2**14
 
 
-class Meaning(tf.Module):
+class QueryEncoder(tf.Module):
     """Encodes queries so that cosines are on one scale: 0 is unrelated, and 1 is the same.
 
     Encoders differ in that: unrelated texts have a cosine near 0 with MiniLM, and of 0.7 with E5.

@@ -1,4 +1,4 @@
-"""Counts answers by cue and fold, in parts that can be merged in any order."""
+"""Counts answers by trigger and fold, in parts that can be merged in any order."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_models.integer_sets import are_among, distinct, run_starts
-from keras_models.qa.features import cues, windows
-from keras_models.qa.features.cues import CueTable
-from keras_models.qa.features.windows import FOLDS, UNKNOWN, Arrays, Document, Documents, Style
+from keras_models.qa.features import triggers, windows
+from keras_models.qa.features.triggers import Table
+from keras_models.qa.features.windows import FOLDS, UNKNOWN, Arrays, Documents, Style
 
-# A cell packs table, cue, fold and answer into one integer, which sorts in that order.
+# A cell packs table, trigger, fold and answer into one integer, which sorts in that order.
 ANSWER_BITS = 24
 FOLD_BITS = 5
 KEY_SHIFT = FOLD_BITS + ANSWER_BITS
@@ -18,12 +18,12 @@ KEY_SHIFT = FOLD_BITS + ANSWER_BITS
 COMMON = 1000
 """A word's or an entity's row is dropped once it has more cells. The network learns the common
 ones anyway, and without them the tables grow with the vocabulary and not with the corpus."""
-_WORD_TABLES = range(CueTable.WORD, CueTable.PAIR_AFTER + 1)
-_CAPPED_TABLES = range(CueTable.ENTITY, CueTable.PAIR_AFTER + 1)
+_WORD_TABLES = range(Table.WORD, Table.PAIR_AFTER + 1)
+_CAPPED_TABLES = range(Table.ENTITY, Table.PAIR_AFTER + 1)
 
 
-class CueCounts(NamedTuple):
-    """How often each cue went with each answer, in each fold.
+class Cooccurrences(NamedTuple):
+    """How often each trigger went with each answer, in each fold.
 
     Attributes:
         cells, counts: Sorted cells, and how often each was seen.
@@ -44,28 +44,25 @@ def cell(keys: np.ndarray, fold: np.ndarray | int, answer: np.ndarray) -> np.nda
     return (keys << FOLD_BITS | fold) << ANSWER_BITS | answer
 
 
-def empty(answer_count: int) -> CueCounts:
+def empty(answer_count: int) -> Cooccurrences:
     """The counts of no documents."""
     nothing = np.zeros(0, np.int64)
     examples = np.zeros((len(Style), FOLDS), np.int64)
-    return CueCounts(nothing, nothing, nothing, examples, np.zeros(answer_count, np.int64))
+    return Cooccurrences(nothing, nothing, nothing, examples, np.zeros(answer_count, np.int64))
 
 
-def count(documents: Sequence[Document] | Documents, answer_count: int) -> CueCounts:
-    """Counts every table over the documents, which come one by one or as a batch."""
+def count(documents: Documents, answer_count: int) -> Cooccurrences:
+    """Counts every table over a batch of documents."""
     total = empty(answer_count)
-    if not documents:
-        return total
-    batch = windows.stack(documents) if isinstance(documents, Sequence) else documents
-    blanks = windows.as_arrays(windows.find_blanks(batch, answer_count))
-    found = [*_tag_cells(batch, answer_count), *_blank_cells(blanks)]
+    blanks = windows.as_arrays(windows.find_blanks(documents, answer_count))
+    found = [*_tag_cells(documents, answer_count), *_blank_cells(blanks)]
     cells, counts = np.unique(np.concatenate(found), return_counts=True)
     np.add.at(total.examples, (blanks["style"], blanks["fold"]), 1)
     np.add.at(total.answers, blanks["answer"], 1)
     return merge([total._replace(cells=cells, counts=counts)])
 
 
-def merge(parts: Sequence[CueCounts]) -> CueCounts:
+def merge(parts: Sequence[Cooccurrences]) -> Cooccurrences:
     """Adds counts up, and drops the rows of common words."""
     cells, counts = add_up(
         np.concatenate([part.cells for part in parts]),
@@ -73,12 +70,12 @@ def merge(parts: Sequence[CueCounts]) -> CueCounts:
     )
     starts = run_starts(cells >> KEY_SHIFT)
     keys, sizes = cells[starts] >> KEY_SHIFT, np.diff(starts, append=len(cells))
-    crowded = keys[(sizes > COMMON) & np.isin(keys // cues.CUE_LIMIT, _CAPPED_TABLES)]
+    crowded = keys[(sizes > COMMON) & np.isin(keys // triggers.TRIGGER_LIMIT, _CAPPED_TABLES)]
     common = distinct(np.concatenate([crowded, *(part.common for part in parts)]))
     kept = np.repeat(~are_among(keys, common), sizes)
     examples = np.sum([part.examples for part in parts], axis=0)
     answers = np.sum([part.answers for part in parts], axis=0)
-    return CueCounts(cells[kept], counts[kept], common, examples, answers)
+    return Cooccurrences(cells[kept], counts[kept], common, examples, answers)
 
 
 def add_up(cells: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,13 +88,13 @@ def add_up(cells: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _blank_cells(blanks: Arrays) -> Iterable[np.ndarray]:
-    for table, cues_of in cues.COUNTED_AT_BLANKS.items():
-        found = cues_of(blanks)
+    for table, triggers_of in triggers.COUNTED_AT_BLANKS.items():
+        found = triggers_of(blanks)
         counted = found > (UNKNOWN if table in _WORD_TABLES else 0)
-        if table is CueTable.TAG_LINKS:
+        if table is Table.TAG_LINKS:
             counted &= blanks["style"][:, None] != Style.NAME
         row = np.nonzero(counted)[0]
-        yield cell(cues.key(table, found[counted]), blanks["fold"][row], blanks["answer"][row])
+        yield cell(triggers.key(table, found[counted]), blanks["fold"][row], blanks["answer"][row])
 
 
 def _tag_cells(documents: Documents, answer_count: int) -> Iterable[np.ndarray]:
@@ -105,10 +102,10 @@ def _tag_cells(documents: Documents, answer_count: int) -> Iterable[np.ndarray]:
     tags, folds = windows.tags(documents).numpy(), documents["group"].numpy() % FOLDS
     words, entities = documents["words"].values.numpy(), documents["entities"].values.numpy() + 1
     owners = np.repeat(np.arange(len(tags)), np.diff(documents["words"].row_splits))
-    tables = {CueTable.WORD_TAGS: words * (words != UNKNOWN), CueTable.ENTITY_TAGS: entities}
+    tables = {Table.WORD_TAGS: words * (words != UNKNOWN), Table.ENTITY_TAGS: entities}
     for table, tokens in tables.items():
-        pairs = distinct((owners * cues.CUE_LIMIT + tokens)[tokens > 0])
-        document, found = np.divmod(pairs, cues.CUE_LIMIT)
+        pairs = distinct((owners * triggers.TRIGGER_LIMIT + tokens)[tokens > 0])
+        document, found = np.divmod(pairs, triggers.TRIGGER_LIMIT)
         row, place = np.nonzero(((tags > 0) & (tags <= answer_count))[document])
         owner = document[row]
-        yield cell(cues.key(table, found[row]), folds[owner], tags[owner, place] - 1)
+        yield cell(triggers.key(table, found[row]), folds[owner], tags[owner, place] - 1)
