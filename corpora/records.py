@@ -163,12 +163,18 @@ class Reject(NamedTuple):
             holds nothing to read, such as a row with no text. "private" for one that its source
             marks as not for everyone. "noted" where the record is read all the same, and `reason`
             is only a warning. A `reason` never quotes a private record.
+        thread: A private record's thread, if its replies may be in another file.
+        ticket: A private record's ticket, as a post's.
+        updated: When that ticket was last changed.
     """
 
     path: str
     line: int
     reason: str
     fault: Literal["malformed", "skipped", "private", "noted"] = "malformed"
+    thread: str = ""
+    ticket: str = ""
+    updated: float = 0.0
 
 
 def no_text(path: str, line: int) -> Reject:
