@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import re
@@ -14,6 +15,10 @@ from typing import IO, Any
 
 from corpora import storage
 from corpora.errors import InputError
+
+# Text packs to a tenth of its size at best, and logs to a fiftieth.
+MAX_RATIO = 200
+FREE_BYTES = 32 * 2**20  # So much is unpacked whatever the ratio.
 
 _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
@@ -48,13 +53,14 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
     extension = os.path.splitext(path)[1].lower()
     try:
         with ExitStack() as stack:
-            stream = stack.enter_context(storage.open_binary(path))
+            stream = packed = stack.enter_context(storage.open_binary(path))
             if extension in _DECOMPRESSORS:
-                stream = stack.enter_context(_DECOMPRESSORS[extension](stream))
+                stream = stack.enter_context(_DECOMPRESSORS[extension](packed))
             elif extension == ".zip":
-                archive = stack.enter_context(zipfile.ZipFile(stream))
+                archive = stack.enter_context(zipfile.ZipFile(packed))
+                check_zip(path, archive)
                 stream = stack.enter_context(_only_member(path, archive))
-            yield stream
+            yield stream if stream is packed else io.BufferedReader(_Limited(path, stream, packed))
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
@@ -62,6 +68,45 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
             f"{path}: truncated, damaged or not a {extension} file ({error}).\n"
             "Download or export it again."
         ) from error
+
+
+def check_size(path: str, unpacked: int, packed: int) -> None:
+    """Raises `InputError` if so few bytes stand for so many that they cannot be real text."""
+    if unpacked > max(FREE_BYTES, MAX_RATIO * packed):
+        raise InputError(
+            f"{path}: unpacks to more than the limit of {MAX_RATIO} times its size.\n"
+            "If that is really your text, unpack it, or save it as CSV or JSON Lines."
+        )
+
+
+def check_zip(path: str, archive: zipfile.ZipFile) -> None:
+    """As `check_size`, by the sizes that the zip states, before anything is unpacked."""
+    members = archive.infolist()
+    check_size(path, sum(m.file_size for m in members), sum(m.compress_size for m in members))
+
+
+class _Limited(io.RawIOBase):
+    """Unpacked bytes. A stretch that is packed too well is refused before it is given out."""
+
+    def __init__(self, path: str, stream: IO[bytes], packed: IO[bytes]) -> None:
+        self.name = getattr(stream, "name", path)
+        self._path, self._stream, self._packed = path, stream, packed
+        self._ahead = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._ahead.readinto(buffer):
+            return count
+        self._ahead, start = io.BytesIO(), self._packed.tell()
+        while self._ahead.write(self._stream.read(2**16)):
+            sizes = self._ahead.tell(), self._packed.tell() - start
+            if sizes[0] <= MAX_RATIO * sizes[1]:
+                break
+            check_size(self._path, *sizes)
+        self._ahead.seek(0)
+        return self._ahead.readinto(buffer)
 
 
 def _only_member(path: str, archive: zipfile.ZipFile) -> IO[bytes]:
