@@ -53,11 +53,11 @@ class Bucket:
         with self._system() as system:
             return not self._path.endswith("/") and system.get_file_info(self._key).is_file
 
-    def entries(self, recursive: bool) -> dict[str, bool]:
-        """Whether each name in the folder is a file's."""
+    def entries(self, recursive: bool) -> dict[str, fs.FileInfo]:
+        """What is in the folder, by name."""
         with self._system() as system:
             found = system.get_file_info(fs.FileSelector(self._key, True, recursive))
-        return {each.path[len(self._key) + 1 :].rstrip("/"): each.is_file for each in found}
+        return {each.path[len(self._key) + 1 :].rstrip("/"): each for each in found}
 
     def copy_from(self, source: "str | Bucket") -> None:
         """Uploads a file, or copies an object. Within one store, no byte passes through here.

@@ -166,7 +166,8 @@ def exists(path: str) -> bool:
 def _entries(folder: str) -> dict[str, bool]:
     """Whether each name directly in a folder is a file's. A missing folder has none."""
     if is_remote(folder):
-        return dict(sorted(_bucket(folder).entries(recursive=False).items()))
+        found = _bucket(folder).entries(recursive=False)
+        return {name: found[name].is_file for name in sorted(found)}
     if not os.path.isdir(folder):
         return {}
     with os.scandir(folder) as entries:
@@ -186,14 +187,23 @@ def subfolders(folder: str) -> list[str]:
 def names(folder: str) -> list[str]:
     """The files in a folder at any depth, relative to it. A missing folder has none."""
     if is_remote(folder):
-        entries = _bucket(folder).entries(recursive=True)
-        return sorted(name for name, is_a_file in entries.items() if is_a_file)
+        return list(snapshot(folder))
     return sorted(
         os.path.relpath(os.path.join(at, name), folder)
         for at, _, own in os.walk(folder, followlinks=True)
         for name in own
         if not name.startswith(_PARTIAL)
     )
+
+
+def snapshot(folder: str) -> dict[str, tuple[int, int]]:
+    """The size and the time of change of each file in a folder. In a bucket, it is one listing."""
+    if is_remote(folder):
+        found = sorted(_bucket(folder).entries(recursive=True).items())
+        return {name: (each.size, each.mtime_ns) for name, each in found if each.is_file}
+    paths = {name: os.path.join(folder, name) for name in names(folder)}
+    stats = {name: os.stat(path) for name, path in paths.items() if os.path.isfile(path)}
+    return {name: (each.st_size, each.st_mtime_ns) for name, each in stats.items()}
 
 
 def make_folder(folder: str) -> None:

@@ -8,7 +8,8 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from corpora import storage
-from serving.store import FORMAT_VERSION, MANIFEST, WARMUP
+from serving.runtime import WARMUP
+from serving.store import FORMAT_VERSION, MANIFEST
 
 
 def save(

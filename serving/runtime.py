@@ -11,9 +11,9 @@ from corpora.errors import InputError
 from corpora.storage import local
 from serving import old_rows
 from serving.startup import tensorflow
-from serving.store import WARMUP
 
 DEFAULT_SIGNATURE = "serving_default"
+WARMUP = "assets.extra/tf_serving_warmup_requests"
 
 _MAX_WARMUP_REQUESTS = 1000
 _LONG_ROW_BYTES = 4096

@@ -1,6 +1,5 @@
 """Runs the real `tensorflow_model_server` on a run's models."""
 
-import logging
 import signal
 import subprocess
 import tempfile
@@ -10,9 +9,9 @@ from serving import deployment, limits, ports, store
 from serving.errors import ServerError
 
 BINARY = "tensorflow_model_server"
+# It listens there whatever it is told: no flag names an address, and REST takes no Unix socket.
+EVERY_INTERFACE = "0.0.0.0"
 _REST_THREADS = 128  # Fewer than for gRPC, since these all start at once, needed or not.
-
-logger = logging.getLogger("clozeflow")
 
 
 def flags(configs: Path, port: int, rest_port: int) -> list[str]:
@@ -49,24 +48,19 @@ def _configs(model: Path, scratch: Path) -> Path:
 
 
 def serve(binary: str, model: Path, port: int, rest_port: int) -> None:
-    """Serves until SIGTERM or SIGINT. A port of 0 is any free one."""
+    """Serves on every interface until SIGTERM or SIGINT. A port of 0 is any free one."""
     with (
-        ports.bind("127.0.0.1", port, "--port") as grpc,
-        ports.bind("127.0.0.1", rest_port, "--rest-port") as rest,
+        ports.bind(EVERY_INTERFACE, port, "--port") as grpc,
+        ports.bind(EVERY_INTERFACE, rest_port, "--rest-port") as rest,
     ):
         port, rest_port = grpc.getsockname()[1], rest.getsockname()[1]
-    logger.warning(
-        "Starting %s, which listens on every interface and has no page. "
-        "To listen on one address, add --embedded.",
-        binary,
-    )
+        addresses = f"gRPC at {ports.address(grpc)}; REST at http://{ports.address(rest)}/\n"
     with tempfile.TemporaryDirectory(prefix="clozeflow-") as scratch:
         server = subprocess.Popen([binary, *flags(_configs(model, Path(scratch)), port, rest_port)])
         stops = (signal.SIGTERM, signal.SIGINT)
         for number in stops:
             signal.signal(number, lambda *_: server.terminate())
         # One write, or the server's own output could land before the end of the line.
-        addresses = f"gRPC at 127.0.0.1:{port}; REST at http://127.0.0.1:{rest_port}/\n"
         print(addresses, end="", flush=True)
         status = server.wait()
     if status != 0 and -status not in stops:

@@ -14,6 +14,9 @@ from keras_models.devices import Device
 from keras_models.encoder.settings import EncoderSettings
 from tfx_pipeline import beam_options
 
+_CREDENTIALS = ("TOKEN", "SECRET", "PASSWORD", "_KEY")
+_SECRET_AND_KEY = r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?(/[A-Za-z0-9_.-]+)?"
+
 
 def _with_a_section_a_task(base: type[Section], section: Callable[[Task], type[BaseModel]]) -> Any:
     fields: dict[str, Any] = {
@@ -53,6 +56,30 @@ class _Cluster(Section):
         None, description="A PersistentVolumeClaim with the data and output, for every step."
     )
     mount_path: str = Field("/data", pattern="^/.", description="Where that volume is mounted.")
+    env: dict[str, str] = Field({}, description="Environment variables for every step.")
+    secrets: dict[str, str] = Field(
+        {},
+        description="Variables from Kubernetes Secrets: `SECRET/KEY`, or `SECRET` for its key of "
+        "the variable's name.",
+    )
+    secret_files: dict[str, str] = Field(
+        {}, description="The same, but the variable gets the path of a file with that value."
+    )
+
+    @field_validator("env", "secrets", "secret_files")
+    @classmethod
+    def _are_variables(cls, given: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        for name, value in given.items():
+            if not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", name):
+                raise ValueError(f"{name!r} cannot be the name of an environment variable")
+            if info.field_name == "env" and name.upper().endswith(_CREDENTIALS):
+                raise ValueError(
+                    f"the compiled file and every pushed version would show {name}. Put it in a "
+                    "Kubernetes Secret, and name that in kubeflow.secrets"
+                )
+            if info.field_name != "env" and not re.fullmatch(_SECRET_AND_KEY, value):
+                raise ValueError(f'{name} must name a Secret, as "my-secret" or "my-secret/key" do')
+        return given
 
 
 _ClusterAndTasks: Any = _with_a_section_a_task(_Cluster, lambda _: Resources)
@@ -74,7 +101,7 @@ class _Run(Section):
     publish: str | None = Field(
         None,
         min_length=1,
-        description="Where to copy the versions and the report: `s3://…`, `gs://…` or a folder.",
+        description="Where to copy the versions and scores: `s3://…`, `gs://…` or a folder.",
     )
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds the training, but not the split.")
     models: list[_TaskName] | None = Field(
@@ -117,7 +144,7 @@ class Config(_RunAndTasks):
         if "://" in output and not output.startswith("gs://"):
             raise ValueError(
                 f"TensorFlow cannot write to {output.partition('://')[0]}://. Set `output` to a "
-                f'folder, and add publish = "{output}" to copy the versions and the report there'
+                f'folder, and add publish = "{output}" to copy the versions there'
             )
         return output
 

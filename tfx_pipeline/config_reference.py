@@ -50,7 +50,7 @@ def _table(model: type[BaseModel], name: str) -> Iterator[str]:
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
-    return "" if field.default in (None, []) else f"`{json.dumps(field.default)}`"
+    return "" if field.default in (None, [], {}) else f"`{json.dumps(field.default)}`"
 
 
 def _choices(field: FieldInfo, section: type[BaseModel] | None) -> list[str]:

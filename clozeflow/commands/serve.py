@@ -1,5 +1,6 @@
 """`clozeflow serve`"""
 
+import logging
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 is any.")] = 8500,
     rest_port: Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 is any.")] = 8501,
     host: Annotated[
-        str, typer.Option(help="The address that the embedded server listens on.")
+        str, typer.Option(help="The address to listen on; 0.0.0.0 is all.")
     ] = "127.0.0.1",
     embedded: Annotated[
         bool, typer.Option("--embedded", help="Use the embedded server in any case.")
@@ -33,8 +34,8 @@ def serve(
 ) -> None:
     """Serve the models over TF Serving's gRPC and REST API, and follow new versions.
 
-    This starts tensorflow_model_server if it is on PATH, and otherwise an embedded server,
-    which also has a page for trying the models. Models in a bucket get the embedded one.
+    This starts an embedded server, which also has a page for trying the models. With
+    --host 0.0.0.0 and models on a disk, it starts tensorflow_model_server if that is on PATH.
 
     Example: clozeflow serve runs/foldoc
     """
@@ -44,8 +45,11 @@ def serve(
     model = Path(storage.absolute(model))
     embedded = embedded or bool(request_log) or storage.is_remote(storage.address(model))
     if not embedded and (binary := shutil.which(tf_serving.BINARY)):
-        tf_serving.serve(binary, model, port, rest_port)
-    else:
-        from serving.server import main
+        if host == tf_serving.EVERY_INTERFACE:
+            return tf_serving.serve(binary, model, port, rest_port)
+        logging.getLogger("clozeflow").info(
+            "Starting the embedded server, since %s cannot listen on %s alone.", binary, host
+        )
+    from serving.server import main
 
-        main.serve(model, host, port, rest_port, request_log)
+    return main.serve(model, host, port, rest_port, request_log)

@@ -4,8 +4,8 @@ import os
 from typing import Any, NamedTuple, Self
 
 from corpora import storage
+from serving.store.versions import DETAILS
 
-DETAILS = "details"
 _FILE = "lineage.json"
 
 

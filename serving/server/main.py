@@ -16,6 +16,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from corpora import storage
 from corpora.errors import InputError
 from serving import limits, ports
 from serving.server.connections import Connections
@@ -93,7 +94,7 @@ async def _serve(
     manager = Manager(model, log)
     await manager.refresh()
     if not manager.served:
-        raise InputError(f"{model}: no version loads, for the reasons above.")
+        raise InputError(f"{storage.address(model)}: no version loads, for the reasons above.")
 
     server, health = await grpc_api.create(manager)
     server.add_insecure_port(f"unix-abstract:{inner[1:]}" if inner[0] == "\0" else f"unix:{inner}")

@@ -4,7 +4,6 @@ import asyncio
 import ctypes
 import gc
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,27 +14,28 @@ from typing import Any, TypeVar
 
 from tensorflow_serving.apis import get_model_metadata_pb2, get_model_status_pb2
 
+from corpora import storage
 from corpora.errors import InputError
 from serving import store
 from serving.errors import Refusal
 from serving.server import loading, metrics
+from serving.server.mirror import Mirror
 from serving.server.request_log import RequestLog
 from serving.server.servable import Servable
 
 POLL_SECONDS = 1.0
+BUCKET_POLL_SECONDS = 5.0  # A store charges for each listing.
 _MAX_VERSION = 2**63 - 1  # What the API can carry. TF Serving ignores larger numbers too.
 
 logger = logging.getLogger("clozeflow")
 
-Stamp = list[tuple[str, int, int]]
+Stamp = tuple[Path, dict[str, tuple[int, int]]]
 Found = TypeVar("Found")
 
 
 def _stamp(path: Path) -> Stamp:
     """Changes when a folder does, as when a half-copied version is completed."""
-    files = (os.path.join(at, name) for at, _, names in os.walk(path) for name in names)
-    stats = {file: os.stat(file) for file in sorted(files) if os.path.isfile(file)}
-    return [(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats.items()]
+    return path, storage.snapshot(str(path))
 
 
 def _utf8(text: str) -> str:
@@ -58,7 +58,9 @@ class Manager:
     """
 
     def __init__(self, model: Path, log: RequestLog | None = None) -> None:
-        self._model, self._log = model, log
+        address = storage.address(model)
+        self._mirror = Mirror(address) if storage.is_remote(address) else None
+        self._model, self._log = self._mirror.folder if self._mirror else model, log
         self._loader = ThreadPoolExecutor(1, "load")
         self._is_watching = self._is_closing = False
         self.served: dict[str, Servable] = {}
@@ -71,6 +73,8 @@ class Manager:
 
     async def refresh(self) -> None:
         """Swaps in each model's newest working version, if that is not the one being served."""
+        if self._mirror:
+            await self._look("versions", self._mirror.update)
         for name in await self._look("models", self._names) or ():
             new = await self._look(f"versions of {name}", partial(self._load_newest, name))
             if new:
@@ -89,7 +93,7 @@ class Manager:
         self._is_watching = True
         try:
             while True:
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(BUCKET_POLL_SECONDS if self._mirror else POLL_SECONDS)
                 await self.refresh()
         finally:
             self._is_closing = True
@@ -98,6 +102,8 @@ class Manager:
         for servable in self.served.values():
             await servable.close()
         self._loader.shutdown()
+        if self._mirror:
+            self._mirror.close()
 
     async def _look(self, what: str, work: Callable[[], Found]) -> Found | None:
         """Works on the loading thread. A failure is logged once, and the next look may work."""

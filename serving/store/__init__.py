@@ -7,7 +7,6 @@ from serving.store.lookup import candidates, kinds, resolve, stores
 from serving.store.saved_models import (
     FORMAT_VERSION,
     MANIFEST,
-    WARMUP,
     is_saved_model,
     model_hash,
     saved_kind,
@@ -17,7 +16,6 @@ from serving.store.versions import Store, served_kinds
 __all__ = [
     "FORMAT_VERSION",
     "MANIFEST",
-    "WARMUP",
     "Store",
     "candidates",
     "is_saved_model",

@@ -8,8 +8,6 @@ from corpora.errors import InputError
 from serving.store.saved_models import is_saved_model, saved_kind
 from serving.store.versions import Store, served_kinds
 
-_FETCHED = 2  # A bucket's newest version, and one to fall back on.
-
 
 def kinds(model: storage.Place) -> list[str]:
     """The tasks whose models an output folder, or one SavedModel folder, holds. Never empty."""
@@ -56,24 +54,20 @@ def resolve(model: storage.Place, kind: str) -> Path:
             "trained; without it, text with no tags, links or questions trains word vectors only. "
             f"See {os.path.join(path, 'report.html')} for what the last run did."
         )
-    newest = [*candidates(path, kind, fetched=1).values()][-1]
+    store = Store(path, kind)
+    paths = store.paths()
+    # A bucket's highest folder may still be being filled.
+    version = store.newest() if storage.is_remote(path) else None
+    newest = _on_disk(paths[version or max(paths)])
     saved_kind(newest)
     return newest
 
 
-def candidates(model: storage.Place, kind: str, fetched: int = _FETCHED) -> dict[int, Path]:
-    """The folders that a server of `model` may load, by version, oldest first.
-
-    Of the versions in a bucket, the newest `fetched` are downloaded.
-    """
-    path = storage.address(model)
-    if is_saved_model(path):
-        name = os.path.basename(path.rstrip("/"))
-        return {int(name) if name.isdecimal() else 1: _on_disk(path)}
-    store = Store(path, kind)
-    paths = store.paths()
-    wanted = (store.versions() or [*paths])[-fetched:] if storage.is_remote(path) else [*paths]
-    return {version: _on_disk(paths[version]) for version in wanted}
+def candidates(model: Path, kind: str) -> dict[int, Path]:
+    """The folders that a server of `model`, which is on a disk, may load. The oldest is first."""
+    if is_saved_model(model):
+        return {int(model.name) if model.name.isdecimal() else 1: model}
+    return {version: Path(path) for version, path in Store(model, kind).paths().items()}
 
 
 def _on_disk(path: str) -> Path:

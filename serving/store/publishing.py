@@ -1,17 +1,23 @@
-"""Keeping a second copy of an output folder's versions and report, usually in a bucket.
+"""Keeping a second copy of an output folder's versions and scores, usually in a bucket.
 
 The copy has the output folder's layout, so the server and the commands take its address too.
+Whoever serves the models can read it, so it gets no text that they do not hold: the exams and the
+report, which quote the data, stay behind.
 """
 
 import os
+from typing import Any
 
 from corpora import storage
 from corpora.errors import InputError
 from serving import deployment
-from serving.store.versions import Store, served_kinds
+from serving.store.versions import DETAILS, HISTORY, Store, served_kinds
 
 _LINK = "tfx/publish.json"
-_RESULTS = ("metrics.json", "report.html")
+_METRICS = "metrics.json"
+# The texts in that file that are ours. Any other, such as a warning, may quote the data.
+_OUR_WORDS = {"name", "finished_at", "verdict", "reason", "summary", "metric", "model_hash"}
+_OUR_WORDS |= {"device", "exam", "result"}
 _FETCHED = 2  # The version to compare a new model with, and one to roll back to.
 
 
@@ -59,18 +65,19 @@ def fetch(output: str, address: str) -> None:
                 "versions with a new `output`."
             )
         _copy_newer(theirs, ours, _FETCHED)
+    _take_back_text(output, address)
 
 
 def publish(output: str, address: str) -> None:
-    """Copies the new versions, each of which appears whole, and then the report."""
+    """Copies the new versions, each of which appears whole, and then the scores."""
     kinds = served_kinds(output)
     try:
         for kind in kinds:
             _copy_newer(Store(output, kind), Store(address, kind))
         if kinds:
             deployment.write_configs(address, served_kinds(address))
-        results = [name for name in _RESULTS if storage.is_file(os.path.join(output, name))]
-        storage.copy(output, address, results)
+        if storage.is_file(path := os.path.join(output, _METRICS)):
+            storage.write_json(os.path.join(address, _METRICS), _figures(storage.read_json(path)))
     except (InputError, OSError) as error:
         raise OSError(
             f"{output} is up to date, but publishing it failed: {error}\nThe next run publishes it."
@@ -82,5 +89,32 @@ def _copy_newer(source: Store, target: Store, most: int = 0) -> None:
     for version in [each for each in source.versions() if each > newest][-most:]:
         if record := source.record(version):
             content = record["evaluation"]["model_hash"]
-            storage.copy(source.notes(content), target.notes(content))
+            storage.copy(*(os.path.join(each.notes(content), DETAILS) for each in (source, target)))
         target.adopt(source, version)
+
+
+def _figures(table: dict[str, Any]) -> dict[str, Any]:
+    """A part of `metrics.json`, with only its numbers, our own words and the provenance."""
+    kept: dict[str, Any] = {}
+    for key, value in table.items():
+        if key == "provenance" or key in _OUR_WORDS or not isinstance(value, dict | list | str):
+            kept[key] = value
+        elif isinstance(value, dict):
+            kept[key] = _figures(value)
+        elif key == "comparisons":
+            kept[key] = list(map(_figures, value))
+    return kept
+
+
+def _take_back_text(output: str, address: str) -> None:
+    """Clears the copy of the exams and the report that earlier releases put there.
+
+    An exam that the output folder lacks moves there, since this may be the only one.
+    """
+    ours, theirs = (os.path.join(each, HISTORY) for each in (output, address))
+    for name in storage.names(theirs):
+        if name.split("/")[2:3] != [DETAILS]:
+            if not storage.is_file(os.path.join(ours, name)):
+                storage.copy(theirs, ours, [name])
+            storage.remove(os.path.join(theirs, name))
+    storage.remove(os.path.join(address, "report.html"))

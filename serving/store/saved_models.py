@@ -9,7 +9,6 @@ from serving.store.record import RECORD
 FORMAT_VERSION = 1
 GRAPH = "saved_model.pb"
 MANIFEST = "assets.extra/clozeflow.json"
-WARMUP = "assets.extra/tf_serving_warmup_requests"
 
 
 def is_saved_model(path: storage.Place) -> bool:

@@ -1,15 +1,18 @@
 """The numbered versions of one task's model. The highest number is served."""
 
+import contextlib
 import errno
 import os
 from typing import Any
 
 from corpora import storage
 from corpora.errors import InputError
+from serving.runtime import Runtime
 from serving.store.record import FORMAT_VERSION, RECORD, Record, now, parse_record
 from serving.store.saved_models import GRAPH, extras_hash, is_saved_model, model_hash, saved_kind
 
 HISTORY = "history"
+DETAILS = "details"  # What training left, among a version's notes. It is published, so has no text.
 STAGING = "tfx/staging"  # Under the output folder, so that a rename into `serving/` is atomic.
 
 
@@ -148,30 +151,47 @@ class Store:
         """The new version appears whole or not at all."""
         version = version or max(self.paths(), default=0) + 1
         final = os.path.join(self._base, str(version))
-        # A bucket cannot rename a folder. There a server waits for the graph, which comes last.
         staging = os.path.join(self.output, STAGING, self.kind)
-        target = final if storage.is_remote(final) else staging
-        names = sorted(set(storage.names(saved_model)) - {RECORD}, key=lambda name: name == GRAPH)
         try:
-            storage.remove(target)
+            self._discard(staging, final)
             if record:
-                storage.write_json(os.path.join(target, RECORD), record)
-            storage.copy(saved_model, target, names)
-            if target != final:
-                os.makedirs(self._base, exist_ok=True)
-                os.rename(target, final)
-        except OSError as error:
-            storage.remove(target)
+                storage.write_json(os.path.join(staging, RECORD), record)
+            storage.copy(saved_model, staging, sorted(set(storage.names(saved_model)) - {RECORD}))
+            _move(staging, final)
+        except (InputError, OSError) as error:
+            cause, _, advice = str(getattr(error, "strerror", None) or error).partition("\n")
             raise OSError(
-                f"{self.output}: no version of {self.kind} could be added ({error.strerror}), so "
-                f"what is served has not changed.\n{_way_out(error)}"
+                f"{self.output}: no version of {self.kind} could be added ({cause}), so what is "
+                f"served has not changed.\n{advice or _way_out(error)}"
             ) from error
+        finally:
+            with contextlib.suppress(InputError, OSError):  # The next attempt starts with this.
+                self._discard(staging, final)
         return version
+
+    def _discard(self, staging: str, final: str) -> None:
+        """Deletes what an unfinished attempt has left. TF Serving would take it for a version."""
+        if not is_saved_model(final):
+            storage.remove(final)
+        storage.remove(staging)
 
     def _impossible(self, cause: str) -> InputError:
         return InputError(
             f"{self.output}: {self.kind} {cause}.\nTo list them: clozeflow versions {self.output}"
         )
+
+
+def _move(staging: str, final: str) -> None:
+    """A bucket cannot rename a folder, but a copy within it is quick.
+
+    TF Serving tries any numbered folder, and gives up after five minutes, which an upload may take.
+    The graph comes last, so that until then nobody loads the version.
+    """
+    if storage.is_remote(final):
+        storage.copy(staging, final, sorted(storage.names(staging), key=lambda name: name == GRAPH))
+    else:
+        os.makedirs(os.path.dirname(final), exist_ok=True)
+        os.rename(staging, final)
 
 
 def _read_record(version: str) -> Record:
@@ -180,8 +200,6 @@ def _read_record(version: str) -> Record:
 
 
 def _try_loading(path: str) -> None:
-    from serving.runtime import Runtime
-
     runtime = Runtime(storage.local(path))
     try:
         runtime.warm_up()
@@ -191,9 +209,10 @@ def _try_loading(path: str) -> None:
         runtime.close()
 
 
-def _way_out(error: OSError) -> str:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+def _way_out(error: Exception) -> str:
+    number = getattr(error, "errno", None)
+    if number in (errno.ENOSPC, errno.EDQUOT):
         return "The disk is full. Free some space (`clozeflow clean`), and try again."
-    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+    if number in (errno.EACCES, errno.EPERM, errno.EROFS):
         return "The folder is read-only for you. Make it writable, and try again."
     return "Mend that, and try again."

@@ -79,13 +79,11 @@ def test_the_vocabularies_and_counts_are_those_of_a_local_run(cluster, result, m
     assert documents[0] == documents[1]
 
 
-def test_the_bucket_has_the_report_and_serves_the_models(cluster, result):
+def test_the_bucket_has_the_scores_and_serves_the_models(cluster, result):
     for kind in tasks():
         assert result.metrics[kind]["verdict"] == "pushed"
         assert Store(PUBLISHED, kind).records() == Store(result.output, kind).records()
-    report = cluster.s3.get_object(Bucket=BUCKET, Key="models/report.html")
-    assert report["ContentType"] == "text/html"
-    assert report["Body"].read() == Path(result.output, "report.html").read_bytes()
+    assert storage.read_json(f"{PUBLISHED}/metrics.json")["qa"]["verdict"] == "pushed"
 
     question = "_blank_ builds the whole project ."
     with clozeflow.load(PUBLISHED) as theirs, clozeflow.load(result.output) as ours:

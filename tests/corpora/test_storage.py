@@ -67,6 +67,14 @@ def test_half_a_file_never_appears(root, tmp_path):
     assert not os.path.exists(file.name)
 
 
+def test_an_upload_that_fails_leaves_the_object_as_it_was(bucket):
+    write(BUCKET, "file")
+    bucket.refuses = lambda method, key: method == "PUT"
+    with pytest.raises(InputError, match="cannot be written"):
+        storage.write_text(f"{BUCKET}/file", "new")
+    assert bucket.objects == {"file": b"file"}
+
+
 def test_of_two_writers_at_once_the_later_leaves_its_whole_file(root):
     with storage.create(f"{root}/file") as first:
         first.write(b"first")

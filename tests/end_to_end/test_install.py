@@ -33,6 +33,14 @@ def test_the_gpu_extra_is_tensorflows_own():
     assert {Requirement(line.partition(";")[0]) for line in theirs} == set(map(Requirement, ours))
 
 
+def test_no_pinned_package_needs_a_compiler():
+    """A package that was compiled here is tagged `linux_…`, which no published wheel may be."""
+    pins = re.findall(r"^(\S+)==", (ROOT / "requirements/pipeline.txt").read_text(), re.MULTILINE)
+    wheels = {name: importlib.metadata.distribution(name).read_text("WHEEL") for name in pins}
+    assert "pyfarmhash" in wheels
+    assert [name for name, wheel in wheels.items() if re.search("Tag: .*-linux_", wheel)] == []
+
+
 def test_the_dockerfile_matches_the_project():
     for line in re.findall(r"^COPY ([^-.]\S+) ", DOCKERFILE, re.MULTILINE):
         assert (ROOT / line).exists()

@@ -169,11 +169,12 @@ class Server:
         self.log, self.request_log = log, log.with_name("requests.jsonl")
         command = [CLOZEFLOW, "serve", model, "--port=0", "--rest-port=0"]
         command += ["--embedded", "--request-log", self.request_log] * embedded
+        command += ["--host", tf_serving.EVERY_INTERFACE] * (not embedded)
         if open_files:
             command = ["sh", "-c", f'ulimit -n {open_files} && exec "$@"', "sh", *command]
         with log.open("w") as stderr:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr)
-        ports = re.findall(r"127\.0\.0\.1:\d+", self.process.stdout.readline().decode())
+        ports = re.findall(r"[\d.]{7,}:\d+", self.process.stdout.readline().decode())
         assert len(ports) == 2, log.read_text()
         self.address, self.url = ports[0], f"http://{ports[1]}"
         self.channel = grpc.insecure_channel(self.address)

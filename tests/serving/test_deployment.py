@@ -13,8 +13,10 @@ from google.protobuf import descriptor_pb2, message_factory, text_format, wrappe
 from tensorflow_serving.apis import prediction_log_pb2
 from tensorflow_serving.config import model_server_config_pb2
 
+from clozeflow.commands.serve import serve
 from components.task import tasks
-from serving import deployment, limits, store, tf_serving
+from serving import deployment, limits, tf_serving
+from serving.runtime import WARMUP
 
 DEPLOY = Path(deployment.__file__).with_name("deploy")
 CLOZEFLOW = Path(sys.executable).with_name("clozeflow")
@@ -65,7 +67,7 @@ def test_the_configs_parse_and_hold_absolute_paths(tmp_path, monkeypatch):
 
 
 def test_a_model_carries_warm_up_requests(tiny_output):
-    records = tf.data.TFRecordDataset(str(tiny_output / "serving/embeddings/1" / store.WARMUP))
+    records = tf.data.TFRecordDataset(str(tiny_output / "serving/embeddings/1" / WARMUP))
     logs = [prediction_log_pb2.PredictionLog.FromString(record.numpy()) for record in records]
     specs = [log.predict_log.request.model_spec for log in logs]
     assert {spec.signature_name for spec in specs} >= {"serving_default", "embed", "neighbors"}
@@ -85,6 +87,37 @@ def test_the_deployment_files_name_no_task_so_they_serve_whichever_were_trained(
     assert len(files) > 4
     for file in files:
         assert not re.findall(rf"\b(?:{'|'.join(tasks())})\b", file.read_text()), file
+
+
+def test_compose_offers_its_ports_to_this_machine_alone():
+    for file in DEPLOY.glob("compose*.yaml"):
+        for service in yaml.safe_load(file.read_text())["services"].values():
+            assert "network_mode" not in service
+            assert all(port.startswith("127.0.0.1:") for port in service.get("ports", []))
+
+
+def test_only_pods_with_a_label_reach_the_server():
+    folder = DEPLOY / "kubernetes/cpu"
+    names = yaml.safe_load((folder / "kustomization.yaml").read_text())["resources"]
+    objects = [yaml.safe_load((folder / name).read_text()) for name in names]
+    specs = {each["kind"]: each["spec"] for each in objects}
+    policy, pod = specs["NetworkPolicy"], specs["Deployment"]["template"]
+    assert policy["podSelector"]["matchLabels"] == pod["metadata"]["labels"]
+    [rule], [container] = policy["ingress"], pod["spec"]["containers"]
+    assert rule["from"]
+    for peer in rule["from"]:
+        assert peer["podSelector"] == {"matchLabels": {"clozeflow-client": "true"}}
+    assert [p["port"] for p in rule["ports"]] == [p["containerPort"] for p in container["ports"]]
+
+
+@pytest.mark.parametrize("flags", [[], ["--host=localhost"]])
+def test_one_address_gets_the_embedded_server(tiny_output, invoke, monkeypatch, flags):
+    started = []
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(tf_serving, "serve", lambda *_: started.append("every interface"))
+    monkeypatch.setattr("serving.server.main.serve", lambda _, host, *rest: started.append(host))
+    invoke(serve, tiny_output, *flags)
+    assert started == ["localhost" if flags else "127.0.0.1"]
 
 
 def test_updating_the_gpu_deployment_needs_no_spare_gpu():
@@ -122,7 +155,7 @@ def test_serve_starts_the_binary_on_path_and_passes_sigterm_on(tiny_output, tmp_
     mock.write_text('#!/bin/sh\necho "$3"\nexec sleep 60\n')
     mock.chmod(0o755)
     with subprocess.Popen(
-        [CLOZEFLOW, "serve", tiny_output / model, "--port=0", "--rest-port=0"],
+        [CLOZEFLOW, "serve", tiny_output / model, "--port=0", "--rest-port=0", "--host=0.0.0.0"],
         env={**os.environ, "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"},
         stdout=subprocess.PIPE,
         text=True,

@@ -93,6 +93,25 @@ def test_a_bucket_gets_the_graph_last_and_can_be_rolled_back(model, tmp_path, bu
     assert model_hash(str(store.resolve("s3://text/out", "qa"))) == model_hash(str(model))
 
 
+def test_a_version_is_uploaded_elsewhere_and_only_copied_to_where_servers_look(model, bucket):
+    push(Store("s3://text/out", "qa"), model)
+    writes = {method for method, key in bucket.requests if key.startswith("out/serving/qa/1/")}
+    assert writes - {"HEAD", "GET"} == {"COPY"}
+    assert bucket.files() == bucket.files("out/serving/qa/1/")
+
+
+@pytest.mark.parametrize(("method", "name"), [("PUT", ".index"), ("COPY", "saved_model.pb")])
+def test_a_failed_upload_leaves_nothing_in_the_bucket(model, bucket, method, name):
+    versions = Store("s3://text/out", "qa")
+    push(versions, model)
+    before = bucket.files()
+    bucket.refuses = lambda asked, key: asked == method and key.endswith(name)
+    with pytest.raises(OSError, match=r"no version of qa could be added .*ACCESS_DENIED"):
+        push(versions, model)
+    assert bucket.files() == before
+    assert list(versions.paths()) == [1]
+
+
 def test_the_hash_follows_the_weights_and_not_the_fingerprint(model):
     before = model_hash(str(model))
     (model / "fingerprint.pb").write_text("another export")
@@ -122,7 +141,7 @@ def run(tmp_path):
         output = str(tmp_path / output)
         publishing.prepare(output, address)
         version = push(Store(output, "qa"), saved_model(tmp_path / model))
-        storage.write_text(f"{output}/report.html", model)
+        storage.write_json(f"{output}/metrics.json", {"name": model})
         if address:
             publishing.publish(output, address)
         return version
@@ -130,14 +149,46 @@ def run(tmp_path):
     return run
 
 
-def test_the_copy_has_the_versions_the_report_and_its_own_paths(run, tmp_path):
+def test_the_copy_has_the_versions_the_scores_and_its_own_paths(run, tmp_path):
     run("out", "first")
     run("out", "second")
     bucket = tmp_path / "bucket"
     assert Store(bucket, "qa").records() == Store(tmp_path / "out", "qa").records()
     assert Store(bucket, "qa").is_intact(2)
-    assert (bucket / "report.html").read_text() == "second"
+    assert json.loads((bucket / "metrics.json").read_text()) == {"name": "second"}
     assert f'"{bucket}/serving/qa"' in (bucket / "serving/models.config").read_text()
+
+
+def test_what_a_killed_upload_left_is_replaced(run, bucket):
+    bucket.objects["out/serving/qa/1/variables/of-another-model"] = b""
+    run("out", "first", "s3://text/out")
+    assert Store("s3://text/out", "qa").is_intact(1)
+
+
+def test_exams_that_were_published_are_taken_back_and_not_lost(run, tmp_path):
+    run("gone", "first")
+    notes = "history/qa/0123"
+    for name in ("report.html", f"{notes}/exam.json.gz", f"{notes}/details/summary.json"):
+        storage.write_text(f"{tmp_path}/bucket/{name}", name)
+    run("new", "second")
+    assert storage.names(f"{tmp_path}/bucket/{notes}") == ["details/summary.json"]
+    assert not (tmp_path / "bucket/report.html").exists()
+    assert (tmp_path / "new" / notes / "exam.json.gz").read_text() == f"{notes}/exam.json.gz"
+
+
+def test_the_published_scores_quote_nothing(tmp_path):
+    row = {"version": 1, "exam": "its own", "score": 0.5}
+    qa = {"verdict": "pushed", "comparisons": [row], "previous": None}
+    changes = {"examples": 2, "newly_wrong": [{"text": "quoted"}]}
+    metrics = {
+        "data": {"posts": 3, "warnings": ["quoted"], "any_new_key": "quoted"},
+        "anomalies": [{"description": "quoted"}],
+        "qa": qa | {"changes": changes},
+    }
+    storage.write_json(f"{tmp_path}/out/metrics.json", metrics)
+    publishing.publish(f"{tmp_path}/out", f"{tmp_path}/copy")
+    published = storage.read_json(f"{tmp_path}/copy/metrics.json")
+    assert published == {"data": {"posts": 3}, "qa": qa | {"changes": {"examples": 2}}}
 
 
 def test_a_new_machine_goes_on_from_what_is_served(run, tmp_path):

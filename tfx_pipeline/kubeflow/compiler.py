@@ -1,5 +1,6 @@
 """Compiles the pipeline to a KFP v2 YAML file."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from tfx.orchestration.pipeline import Pipeline
 from components.evaluator.served import ServedModel
 from tfx_pipeline.config import Config, Resources
 from tfx_pipeline.inputs import tasks_of
-from tfx_pipeline.kubeflow import fingerprints
+from tfx_pipeline.kubeflow import fingerprints, pods
 from tfx_pipeline.kubeflow.placement import pipeline_root
 from tfx_pipeline.pipeline import create_pipeline
 
@@ -63,9 +64,13 @@ class Runner(stock.KubeflowV2DagRunner):
             for executor in executors.values():
                 executor["container"]["args"].append("--device=cpu")
         _add_fingerprints_task(spec, config)
+        if variables := pods.environment(config.kubeflow):
+            for executor in executors.values():
+                executor["container"]["env"] = variables
 
         json_format.ParseDict(spec, kfp_pb2.PipelineSpec())
-        documents = [spec, _mounts(spec, config)] if config.kubeflow.volume_claim else [spec]
+        documents = [spec, *pods.platform_spec(config.kubeflow, executors)]
+        documents = json.loads(json.dumps(documents))  # Or YAML would abbreviate what is repeated.
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._path.write_text(yaml.safe_dump_all(documents), encoding="utf-8")
 
@@ -125,13 +130,3 @@ def _add_fingerprints_task(spec: Json, config: Config) -> None:
     spec["deploymentSpec"]["executors"][_executor(first)] = {
         "container": {"image": config.kubeflow.image, "command": command, "args": args}
     }
-
-
-def _mounts(spec: Json, config: Config) -> Json:
-    """The file's second document: the volume, as kfp-kubernetes' `mount_pvc` would write it."""
-    claim, folder = config.kubeflow.volume_claim, config.kubeflow.mount_path
-    executors = {
-        name: {"pvcMount": [{"constant": claim, "mountPath": folder}]}
-        for name in spec["deploymentSpec"]["executors"]
-    }
-    return {"platforms": {"kubernetes": {"deploymentSpec": {"executors": executors}}}}

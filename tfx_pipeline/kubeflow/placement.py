@@ -1,6 +1,7 @@
 """Whether a cluster's pods will find what a config names."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from components.example_gen.settings import sources_in
@@ -32,6 +33,12 @@ def check_placement(config: Config) -> None:
                 'models = ["embeddings", "qa"].'
             ) from None
     _check_device(config)
+    if beam_options.without_secrets(config.beam.args) != config.beam.args:
+        raise InputError(
+            "beam.args holds a secret key, which the compiled file would show to all who can see "
+            "the pipeline.\nPut it in a Kubernetes Secret, and name that under [kubeflow.secrets]: "
+            'AWS_SECRET_ACCESS_KEY = "my-secret".'
+        )
     paths = [config.output, *(source.path for source in sources_in(config))]
     if engine := beam_options.engine(config.beam.args):
         root = pipeline_root(config)
@@ -46,12 +53,15 @@ def check_placement(config: Config) -> None:
                 f"{folders[0]}: Dataflow's workers mount no volume.\n"
                 "Put the data and `output` under gs://."
             )
-    if unseen := [path for path in paths if not _is_shared(path, config)]:
-        more = f" and {len(unseen) - 1} more" if len(unseen) > 1 else ""
+    if config.publish and _is_shared(config.output, config):
+        _check_publish(config.publish, config)
+    named = [*paths, *_paths_in(config.model_dump(exclude={"name", "beam", "kubeflow"}))]
+    # Not an error, since the image may hold what is only read.
+    if unseen := [path for path in dict.fromkeys(named) if not _is_shared(path, config)]:
         LOGGER.warning(
-            "Warning: a cluster's pods will not share %s%s. Use a bucket, or set "
+            "Warning: a cluster's pods will not share %s. Use a bucket, or set "
             "kubeflow.volume_claim and use paths under %s.",
-            *(unseen[0], more, config.kubeflow.mount_path),
+            *(", ".join(unseen), config.kubeflow.mount_path),
         )
     if (root := pipeline_root(config)) and not root.startswith(_ROOT_SCHEMES):
         LOGGER.warning(
@@ -74,6 +84,23 @@ def _check_device(config: Config) -> None:
             f'The config has device = "cpu", so the GPU of [kubeflow.{given[0]}] would be idle.\n'
             "Remove one of the two."
         )
+
+
+def _check_publish(address: str, config: Config) -> None:
+    if not _is_shared(address, config):
+        raise InputError(
+            f"{address}: `publish` would copy the models to a pod's own disk, which ends with it.\n"
+            "Name a bucket, or a folder on the volume."
+        )
+
+
+def _paths_in(value: object) -> Iterator[str]:
+    """Every path on a disk in a loaded config, such as an encoder's folder. They are absolute."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
+    elif isinstance(value, str) and value.startswith("/") and value != "/":
+        yield value
 
 
 def _is_shared(path: str, config: Config) -> bool:

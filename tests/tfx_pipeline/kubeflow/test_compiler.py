@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 from google.protobuf import json_format
+from kfp import dsl, kubernetes
 from kfp.pipeline_spec import pipeline_spec_pb2
 
 from tfx_pipeline.config_file import load_config
@@ -20,6 +21,9 @@ ON_A_CLUSTER = {
         "pipeline_root": "gs://bucket/root",
         "volume_claim": "text",
         "mount_path": "/mnt/text",
+        "env": {"AWS_ENDPOINT_URL": "http://storage:8333"},
+        "secrets": {"AWS_SECRET_ACCESS_KEY": "bucket", "HF_TOKEN": "hub/token"},
+        "secret_files": {"GOOGLE_APPLICATION_CREDENTIALS": "google/key.json"},
         "embeddings": {"cpu": 16},
         "qa": {"cpu": 0.5, "memory_gb": 24, "gpu": 2},
     },
@@ -109,10 +113,32 @@ def test_beams_arguments_reach_its_steps(documents):
         }
 
 
-def test_every_task_mounts_the_volume(documents):
-    mounts = documents[1]["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
-    mount = {"pvcMount": [{"constant": "text", "mountPath": "/mnt/text"}]}
-    assert mounts == dict.fromkeys(documents[0]["deploymentSpec"]["executors"], mount)
+def test_every_pod_gets_the_volume_and_the_secrets_as_kfp_kubernetes_writes_them(documents):
+    @dsl.container_component
+    def step():
+        return dsl.ContainerSpec(image="any")
+
+    @dsl.pipeline
+    def theirs():
+        task = kubernetes.mount_pvc(step(), "text", "/mnt/text")
+        key = "AWS_SECRET_ACCESS_KEY"
+        kubernetes.use_secret_as_env(task, "bucket", {key: key})
+        kubernetes.use_secret_as_env(task, "hub", {"token": "HF_TOKEN"})
+        kubernetes.use_secret_as_volume(task, "google", "/var/run/clozeflow/google")
+
+    def pods(document):
+        return document["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+
+    [pod] = pods(json_format.MessageToDict(theirs.platform_spec)).values()
+    assert pods(documents[1]) == dict.fromkeys(documents[0]["deploymentSpec"]["executors"], pod)
+
+
+def test_every_container_gets_the_variables(documents):
+    for container in containers(documents[0]).values():
+        assert {each["name"]: each["value"] for each in container["env"]} == {
+            "AWS_ENDPOINT_URL": "http://storage:8333",
+            "GOOGLE_APPLICATION_CREDENTIALS": "/var/run/clozeflow/google/key.json",
+        }
 
 
 def test_what_looks_outside_the_pipeline_is_never_cached(documents):

@@ -38,9 +38,24 @@ def test_a_volume_or_a_bucket_needs_no_warning(warnings_for):
 
 
 def test_paths_that_pods_do_not_share_are_named(warnings_for):
-    assert "will not share /data/out and 1 more." in warnings_for(config())
+    assert "will not share /data/out, /data/posts.csv." in warnings_for(config())
     beside = config(posts="/database/posts.csv", volume_claim="text")
     assert "will not share /database/posts.csv." in warnings_for(beside)
+
+
+@pytest.mark.parametrize(
+    ("keys", "unseen"),
+    [
+        ({"encoder": {"model": "/home/encoder"}}, "/home/encoder"),
+        ({"encoder": {"model": "/data/encoder"}}, None),
+        ({"encoder": {"model": "a/name-on-the-hub"}}, None),
+        ({"data": {"posts": [{"path": "/data/a.csv", "tags_path": "/b.csv"}]}}, "/b.csv"),
+    ],
+)
+def test_an_encoders_folder_and_any_other_path_must_be_shared(warnings_for, keys, unseen):
+    values = config(volume_claim="text").model_dump(exclude_unset=True) | keys
+    warned = warnings_for(load_config(values))
+    assert f"will not share {unseen}." in warned if unseen else not warned
 
 
 def test_a_folder_is_no_pipeline_root(warnings_for):
@@ -58,6 +73,11 @@ def test_data_that_is_not_here_needs_the_models_named(tmp_path):
     [
         ({"device": "gpu"}, r"Set gpu = 1 under \[kubeflow.embeddings\]"),
         ({"device": "cpu", "kubeflow": {"embeddings": {"gpu": 1}}}, "would be idle"),
+        ({"beam": {"args": ["--s3_secret_access_key=a"]}}, "kubeflow.secrets"),
+        ({"publish": "/www", "kubeflow": {"volume_claim": "a"}}, "/www: .* pod's own disk"),
+        ({"kubeflow": {"env": {"HF_TOKEN": "a"}}}, "would show HF_TOKEN"),
+        ({"kubeflow": {"env": {"A=B": "a"}}}, "cannot be the name"),
+        ({"kubeflow": {"secrets": {"HF_TOKEN": "hf_aB"}}}, "HF_TOKEN must name a Secret"),
         (DATAFLOW, "workers cannot see"),
         (DATAFLOW | {"output": "gs://b/out"}, "posts.csv: Dataflow's workers mount no volume"),
     ],

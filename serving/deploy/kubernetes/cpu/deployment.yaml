@@ -60,7 +60,8 @@ spec:
             runAsNonRoot: true
             runAsUser: 65534
           volumeMounts:
-            - {name: output, mountPath: /output, readOnly: true}
+            # The rest of the folder holds your text, and the server has no use for it.
+            - {name: output, mountPath: /output/serving, subPath: serving, readOnly: true}
       volumes:
         - name: output
           persistentVolumeClaim: {claimName: clozeflow-output, readOnly: true}
