@@ -14,7 +14,6 @@ import tensorflow as tf
 from benchmarks import tags_data
 from benchmarks.tables import print_header, print_row
 from keras_models.encoder.model import SentenceEncoder
-from keras_models.encoder.precision import fastest_products
 from keras_models.encoder.settings import SMALL
 from keras_models.retrieval.cutting import cut, with_heading
 
@@ -69,7 +68,7 @@ def main() -> None:
     print_header("clozeflow", *(f"peer, batch {n}" for n in _PEER_BATCHES), "× the faster peer")
     speeds = (f"{_BLOCK * len(rounds) / total:.1f}" for total in totals)
     print_row(*speeds, f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
-    print(f"\nProducts in {fastest_products(encoder.width)}. The least cosine is {least:.6f}.")
+    print(f"\nThe least cosine is {least:.6f}.")
     if ratio < TARGET:
         sys.exit(f"That is under the target of {TARGET} times.")
 

@@ -14,6 +14,10 @@ def init(
     no_encoder: Annotated[
         bool, typer.Option("--no-encoder", help="Use no pretrained model, and download nothing.")
     ] = False,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The encoder: a name on the hub, or a folder."),
+    ] = None,
 ) -> None:
     """Look at your files and print a config for them.
 
@@ -21,14 +25,19 @@ def init(
     """
     from pydantic import ValidationError
 
+    from clozeflow.first_config.encoder import named
     from clozeflow.first_config.plan import plan
     from clozeflow.first_config.text import config_text
     from corpora.source import DEFAULT_ENCODING, Source
     from corpora.survey import survey
 
+    if no_encoder and encoder is not None:
+        raise InputError("--encoder and --no-encoder contradict each other. Give one of them.")
+    choice = None if encoder is None else named(encoder)
     try:
         findings = survey([Source(path=path or ".", encoding=encoding) for path in files])
-        config = config_text(findings, plan(findings, with_encoder=not no_encoder))
+        planned = plan(findings, with_encoder=not (no_encoder or choice))
+        config = config_text(findings, planned._replace(encoder=choice or planned.encoder))
     except ValidationError:
         raise InputError(f"--encoding {encoding}: unknown. Try cp1252 or utf-16.") from None
     except InputError as error:

@@ -3,6 +3,7 @@
 import logging
 from typing import NamedTuple
 
+from corpora.errors import InputError
 from keras_models.encoder.settings import LARGE, SMALL
 
 MAX_FOR_LARGE = 2_000_000  # Characters: about a quarter of an hour of one core.
@@ -21,6 +22,15 @@ def choose(characters: int) -> Choice:
     if model := reachable([LARGE, SMALL] if characters <= MAX_FOR_LARGE else [SMALL]):
         return Choice(model, _comparison(model, characters))
     return Choice(None, "It is left out because the model could not be reached.")
+
+
+def named(model: str) -> Choice:
+    """The user's own choice. Raises `InputError` if it cannot be used."""
+    from keras_models.encoder.pretrained import problem_with
+
+    if problem := problem_with(model) if model else "--encoder needs a model's name or a folder.":
+        raise InputError(problem)
+    return Choice(model, "")
 
 
 def reachable(models: list[str]) -> str | None:

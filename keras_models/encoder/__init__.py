@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder: it turns a text into a vector of its meaning.
+"""Pretrained transformers: a sentence encoder for a text's vector, a reranker for a pair's score.
 
 `settings` and `pretrained` import no TensorFlow, so that checking a model's name is quick.
 """

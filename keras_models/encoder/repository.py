@@ -4,15 +4,24 @@ import hashlib
 import json
 import os
 import re
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import huggingface_hub
 from huggingface_hub import errors
 from huggingface_hub.utils import disable_progress_bars
 
+from keras_models.encoder.settings import RERANKER, SMALL, PretrainedSettings
+
 WEIGHTS = "model.safetensors"
-_SMALL_FILES = ["*.json", "*/config.json", "vocab.txt"]
+SMALL_FILES = ["*.json", "*/config.json", "vocab.txt"]
+HUB_SECONDS = 10.0
+_SUPPORTED = {
+    "encoder": f"a sentence encoder built on BERT, MPNet or ModernBERT, such as {SMALL}",
+    "reranker": f"a cross-encoder built on BERT, with one score, such as {RERANKER}",
+}
 
 
 class EncoderError(ValueError):
@@ -22,25 +31,35 @@ class EncoderError(ValueError):
 class Repository:
     """One revision of a model. The hub's files are downloaded once, and then work offline."""
 
-    def __init__(self, model: str, revision: str | None = None) -> None:
-        self.model = model
-        self._on_hub = not os.path.isdir(model)
-        if not self._on_hub:
-            self.folder = Path(model)
+    def __init__(self, settings: PretrainedSettings) -> None:
+        self.model, self._section, revision = settings.model, settings.section, settings.revision
+        self._hub_has_weights = False
+        if os.path.isdir(self.model):
+            self.folder = Path(self.model)
             self.revision = _digest(self.folder)
             if revision not in (None, self.revision):
                 raise self.error(
                     f"the folder's files have the revision {self.revision}, not {revision}",
-                    "Remove `revision` from [encoder]",
+                    f"Remove `revision` from [{self._section}]",
                 )
-        elif re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", model):
-            self.folder = self._download(_SMALL_FILES, revision)
+        elif re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", self.model):
+            with self._explained(revision):
+                self.folder = self._snapshot(revision)
             self.revision = self.folder.name  # The cache names each folder after its commit.
         else:
             raise self.error("there is no such folder", "Name a folder, or a model on the hub")
 
     def error(self, cause: str, way_out: str) -> EncoderError:
-        return EncoderError(f"The encoder {self.model}: {cause}.\n{way_out}.")
+        return EncoderError(f"The {self._section} {self.model}: {cause}.\n{way_out}.")
+
+    def unsupported(self, cause: str) -> EncoderError:
+        return self.error(f"not supported, because {cause}", f"Choose {_SUPPORTED[self._section]}")
+
+    def expect(self, stated: Mapping[str, Any], owner: str = "its", **usual: Any) -> None:
+        """Refuses a setting that is not the usual one. None stands for any empty value."""
+        for key, value in usual.items():
+            if (found := stated.get(key, value)) != value and (value is not None or found):
+                raise self.unsupported(f"{owner} {key} is {found!r:.80}")
 
     def json(self, name: str) -> Any:
         """A JSON file's content, which is empty if the model has no such file."""
@@ -51,30 +70,53 @@ class Repository:
             raise self.error(f"{name} is not JSON ({error})", "Download it again") from None
 
     def weights(self) -> Path:
-        path = self.folder / WEIGHTS
-        if self._on_hub and not path.is_file():
-            self._download([WEIGHTS], self.revision)
-        if not path.is_file():
-            raise self.error(f"it has no {WEIGHTS}", "Save it again with sentence-transformers")
+        self.check_weights()
+        if not (path := self.folder / WEIGHTS).is_file():
+            with self._explained(self.revision):
+                huggingface_hub.hf_hub_download(self.model, WEIGHTS, revision=self.revision)
         return path
 
     def check_weights(self) -> None:
         """Raises `EncoderError` unless the weights can be had, and does not download them."""
-        if self._on_hub and not (self.folder / WEIGHTS).is_file():
-            try:
-                url = huggingface_hub.hf_hub_url(self.model, WEIGHTS, revision=self.revision)
-                huggingface_hub.get_hf_file_metadata(url)
-                return
-            except Exception:  # `weights` meets the same failure, and explains it.
-                pass
-        self.weights()
+        if not (self._hub_has_weights or (self.folder / WEIGHTS).is_file()):
+            raise self.error(f"it has no {WEIGHTS}", "Save it again with sentence-transformers")
 
-    def _download(self, patterns: list[str], revision: str | None) -> Path:
+    def _snapshot(self, revision: str | None) -> Path:
+        """The cache's folder, with the small files. `snapshot_download` has no time limit."""
+        cached = self._cached(revision)
+        # A commit never changes. Other programs fill the cache too, but may skip the modules.
+        if cached and cached.name == revision and (cached / "modules.json").is_file():
+            return cached
+        try:
+            info = huggingface_hub.model_info(self.model, revision=revision, timeout=HUB_SECONDS)
+            names = [file.rfilename for file in info.siblings or []]
+            for name in names:
+                if any(PurePosixPath("/", name).match(f"/{pattern}") for pattern in SMALL_FILES):
+                    huggingface_hub.hf_hub_download(self.model, name, revision=info.sha)
+            if "config.json" not in names:
+                raise self.unsupported("it has no config.json")
+            self._hub_has_weights = WEIGHTS in names
+            if cached and cached.name == info.sha:
+                return cached
+            # Asked for by its branch, a file makes the cache note which commit that names.
+            config = huggingface_hub.hf_hub_download(self.model, "config.json", revision=revision)
+            return Path(config).parent
+        except Exception as error:
+            if cached and not isinstance(error, errors.RevisionNotFoundError):
+                return cached
+            raise
+
+    def _cached(self, revision: str | None) -> Path | None:
+        path = huggingface_hub.try_to_load_from_cache(self.model, WEIGHTS, revision=revision)
+        return Path(path).parent if isinstance(path, str) else None
+
+    @contextmanager
+    def _explained(self, revision: str | None) -> Iterator[None]:
         try:
             with disable_progress_bars():
-                folder = huggingface_hub.snapshot_download(
-                    self.model, revision=revision, allow_patterns=patterns
-                )
+                yield
+        except EncoderError:
+            raise
         except errors.RevisionNotFoundError:
             raise self.error(
                 f"the hub has no revision {revision}", "Correct or remove `revision`"
@@ -89,14 +131,13 @@ class Repository:
             raise self.error(
                 f"it is not in the cache, and the hub is out of reach or refuses it ({cause})",
                 "Check the name and the connection, name a folder that holds the model, "
-                "or remove [encoder] from the config",
+                f"or remove [{self._section}] from the config",
             ) from None
-        return Path(folder)
 
 
 def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for pattern in (*_SMALL_FILES, WEIGHTS):
+    for pattern in (*SMALL_FILES, WEIGHTS):
         for path in sorted(folder.glob(pattern)):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -1,101 +1,153 @@
-"""The transformer of BERT (Devlin et al. 2019) and MPNet (Song et al. 2020)."""
+"""A pretrained transformer, which the sentence encoder and the reranker each give a head."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
 
 import keras
-import numpy as np
 import tensorflow as tf
+from safetensors import SafetensorError
 
-DISTANCE_BUCKETS = 32
-_FAR = 128
+from keras_models.encoder.architecture import Architecture
+from keras_models.encoder.blocks import GatedBlock, Layout, TransformerBlock, layer_norm
+from keras_models.encoder.positions import DISTANCE_BUCKETS, distance_buckets, rotations
+from keras_models.encoder.pretrained import describe
+from keras_models.encoder.repository import WEIGHTS
+from keras_models.encoder.settings import PretrainedSettings
+from keras_models.encoder.tokenizer import Tokenizer
+from keras_models.encoder.weights import published_weights
+from keras_models.lookup import rows
+
+Terms = list[dict[str, tf.Tensor]]
+"""What the global blocks' attention is given, and then the local blocks' if there are any."""
+
+NEVER = -1e9
+# A bucket is a group of texts of about one length that go through the transformer together.
+_BUCKET_TOKENS = 2048
+_BUCKET_FILL = 0.95
 
 
-@keras.saving.register_keras_serializable("clozeflow")
-class TransformerBlock(keras.layers.Layer):
-    """`x ← norm(x + attention(x))`, then `x ← norm(x + dense(gelu(dense(x))))`.
+class Transformer(keras.Model):
+    """Token ids in, their states out: `states(embed(ids), lengths)`."""
 
-    Tokens arrive as one matrix, `[batch × length, width]`, so that each projection is one
-    product into which TensorFlow fuses the bias and the GELU. `bias` is added to the attention's
-    logits, and has or broadcasts to the shape `[batch, heads, length, length]`. The projections
-    are computed in the dtype `products`; the norms, the attention and the sums stay in float32.
-    `bulk=False` gives the same result sooner for the few tokens of a question.
-    """
+    settings_class: ClassVar[type[PretrainedSettings]]
 
-    def __init__(
-        self, width: int, inner_width: int, heads: int, epsilon: float, **kwargs: Any
-    ) -> None:
+    def __init__(self, architecture: Architecture | dict[str, Any], **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.width, self.inner_width, self.heads, self.epsilon = width, inner_width, heads, epsilon
-        self.query_key_value = self._pair("query_key_value", [width, 3 * width])
-        self.merge = self._pair("merge", [width, width])
-        self.attention_norm = self._pair("attention_norm", [width])
-        self.expand = self._pair("expand", [width, inner_width])
-        self.contract = self._pair("contract", [inner_width, width])
-        self.output_norm = self._pair("output_norm", [width])
+        self.architecture = shape = Architecture.model_validate(architecture)
+        self.width = width = shape.width
+        self.tokenizer = Tokenizer(shape)
+        sizes = width, shape.inner_width, shape.heads, shape.epsilon
+        self.words = self.add_weight([shape.token_count, width], "zeros", name="words")
+        if shape.family == "modernbert":
+            self.norm = [self.add_weight([width], "zeros", name="scale")]
+            self.last_norm = [self.add_weight([width], "zeros", name="last_scale")]
+            self.blocks = [GatedBlock(*sizes, attention_norm=n > 0) for n in range(shape.layers)]
+        else:
+            self.positions = self.add_weight([shape.max_tokens, width], "zeros", name="positions")
+            self.norm = [self.add_weight([width], "zeros", name=n) for n in ("scale", "shift")]
+            self.blocks = [TransformerBlock(*sizes) for _ in range(shape.layers)]
+        if shape.family == "mpnet":
+            self.distances = self.add_weight(
+                [DISTANCE_BUCKETS, shape.heads], "zeros", name="distances"
+            )
         self.built = True
 
-    def _pair(self, name: str, shape: list[int]) -> list[keras.Variable]:
-        return [
-            self.add_weight(shape, "zeros", name=f"{name}_weight"),
-            self.add_weight(shape[-1:], "zeros", name=f"{name}_bias"),
-        ]
+    @classmethod
+    def from_pretrained(cls, model: PretrainedSettings | str) -> Self:
+        """A frozen model from a hub name or a folder. Raises `EncoderError`."""
+        settings = cls.settings_class(model=model) if isinstance(model, str) else model
+        architecture, files = describe(settings)
+        path = files.weights()
+        transformer = cls(architecture)
+        try:
+            values = published_weights(path, architecture, settings.section == "reranker")
+            for weight, value in zip(transformer.weights, values, strict=True):
+                weight.assign(value)
+        except (KeyError, SafetensorError, ValueError) as error:
+            raise files.error(
+                f"{WEIGHTS} is damaged or does not fit config.json ({str(error)[:200]})",
+                "Download the model again",
+            ) from None
+        transformer.trainable = False
+        return transformer
 
-    def call(
-        self, tokens: tf.Tensor, bias: tf.Tensor, products: str = "float32", bulk: bool = True
+    def limit(self, max_tokens: int | None) -> int:
+        return min(max_tokens or self.architecture.max_tokens, self.architecture.max_tokens)
+
+    def embed(self, ids: tf.Tensor) -> tf.Tensor:
+        """`[batch, length]` to `[batch, length, width]`."""
+        tokens = rows(self.words, ids)
+        if self.architecture.family == "modernbert":
+            return tokens
+        return tokens + rows(self.positions, tf.range(tf.shape(ids)[1]))
+
+    def states(
+        self, tokens: tf.Tensor, lengths: tf.Tensor, bulk: bool = True, first_only: bool = False
     ) -> tf.Tensor:
-        def dense(inputs: tf.Tensor, pair: list[keras.Variable]) -> tf.Tensor:
-            kernel, shift = (tf.cast(weight.value, products) for weight in pair)
-            return tf.nn.bias_add(tf.matmul(tf.cast(inputs, products), kernel), shift)
+        """The last block's states, `[batch, length, width]`, or the first token's alone."""
+        batch, length, _ = tf.unstack(tf.shape(tokens), 3)
+        padding = tf.where(tf.range(length) < lengths[:, None], 0.0, NEVER)[:, None, None]
+        terms = [
+            own | {"bias": own["bias"] + padding if "bias" in own else padding}
+            for own in self.attention_terms(length)
+        ]
+        tokens = tf.reshape(tokens, [-1, self.width])
+        tokens = self.apply_blocks(tokens, terms, Layout(batch, length, bulk), first_only)
+        return tf.reshape(tokens, [batch, -1, self.width])
 
-        def add_and_norm(change: tf.Tensor, pair: list[keras.Variable]) -> tf.Tensor:
-            return layer_norm(tf.cast(change, tf.float32) + tokens, pair, self.epsilon, bulk)
+    def attention_terms(self, length: tf.Tensor) -> Terms:
+        """All that attention needs to know of a text of this length, if it has no padding."""
+        shape, position = self.architecture, tf.range(length)
+        if shape.family == "bert":
+            return [{}]
+        offsets = (position - position[:, None])[None]
+        if shape.family == "mpnet":
+            by_offset = rows(self.distances, distance_buckets(shape.max_tokens))
+            bias = tf.gather(tf.transpose(by_offset), offsets[0] + shape.max_tokens - 1, axis=1)
+            return [{"bias": bias[None]}]
+        size = shape.width // shape.heads
+        overall, local = (rotations(position, size, base) for base in shape.rotary_bases)
+        return [overall, local | {"bias": tf.where(abs(offsets) > shape.reach, NEVER, 0.0)[None]}]
 
-        size = self.width // self.heads
-        shape = [-1, tf.shape(bias)[-1], 3, self.heads, size]
-        projected = tf.reshape(tf.cast(dense(tokens, self.query_key_value), tf.float32), shape)
-        query, key, value = tf.unstack(tf.transpose(projected, [2, 0, 3, 1, 4]), 3)
-        attention = tf.nn.softmax(tf.matmul(query, key, transpose_b=True) * size**-0.5 + bias)
-        read = tf.reshape(tf.transpose(attention @ value, [0, 2, 1, 3]), [-1, self.width])
-        tokens = add_and_norm(dense(read, self.merge), self.attention_norm)
-        inner = _gelu(dense(tokens, self.expand))
-        return add_and_norm(dense(inner, self.contract), self.output_norm)
+    def apply_blocks(
+        self, tokens: tf.Tensor, terms: Terms, layout: Layout, first_only: bool
+    ) -> tf.Tensor:
+        shape = self.architecture
+        tokens = layer_norm(tokens, self.norm, shape.epsilon, layout.bulk)
+        for place, block in enumerate(self.blocks):
+            own, is_last = terms[place % shape.global_every > 0], place == shape.layers - 1
+            tokens = block.call(tokens, own, layout, first_only and is_last)
+        if shape.family == "modernbert":
+            return layer_norm(tokens, self.last_norm, shape.epsilon, layout.bulk)
+        return tokens
 
     def get_config(self) -> dict[str, Any]:
-        names = ("width", "inner_width", "heads", "epsilon")
-        return super().get_config() | {name: getattr(self, name) for name in names}
+        return super().get_config() | {"architecture": self.architecture.model_dump()}
 
 
-def _gelu(x: tf.Tensor) -> tf.Tensor:
-    # TensorFlow fuses this spelling into the product before it. `tf.nn.gelu` is spelt otherwise.
-    return (0.5 * x) * (1.0 + tf.math.erf(x * 0.5**0.5))
+def in_buckets(
+    function: Callable[[tf.Tensor], tf.Tensor], lengths: tf.Tensor, width: int
+) -> tf.Tensor:
+    """Calls `function` with the numbers of rows of about one length, and gives `[batch, width]`.
 
-
-def layer_norm(x: tf.Tensor, pair: list[keras.Variable], epsilon: float, bulk: bool) -> tf.Tensor:
-    """With `bulk`, in one kernel, which is the faster for many rows but is slow to start."""
-    shape, width = tf.shape(x), pair[0].shape[0]
-    if not bulk:
-        centred = x - tf.reduce_sum(x, 1, keepdims=True) / width
-        variance = tf.reduce_sum(centred * centred, 1, keepdims=True) / width
-        return centred * tf.math.rsqrt(variance + epsilon) * pair[0].value + pair[1].value
-    count = shape[0]  # Each row is a channel of a batch norm: the form that TensorFlow fuses.
-    normed, _, _ = tf.compat.v1.nn.fused_batch_norm(
-        tf.reshape(x, [1, count, width, 1]),
-        tf.fill([count], 1.0),
-        tf.fill([count], 0.0),
-        epsilon=epsilon,
-        data_format="NCHW",
-    )
-    return tf.reshape(normed, shape) * pair[0].value + pair[1].value
-
-
-def distance_buckets(length: int) -> np.ndarray:
-    """MPNet's bucket for each offset from a token to the one it reads, `1 - length … length - 1`.
-
-    Each direction has half of the buckets: one for each near offset, then logarithmically wider.
+    So little is padding, and a batch of any size needs the memory of one bucket.
     """
-    offset = np.arange(1 - length, length)
-    half, near = DISTANCE_BUCKETS // 2, DISTANCE_BUCKETS // 4
-    distance = np.abs(offset)
-    spread = np.log2(np.maximum(distance, near) / near) / np.log2(_FAR / near)
-    far = np.minimum(near + (spread * (half - near)).astype(int), half - 1)
-    return (np.where(distance < near, distance, far) + half * (offset > 0)).astype(np.int32)
+    lengths, order = tf.math.top_k(lengths, tf.size(lengths))
+
+    def add_bucket(start: tf.Tensor, results: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        longest = lengths[start]
+        alike = tf.cast(lengths, tf.float32) >= _BUCKET_FILL * tf.cast(longest, tf.float32) - 2
+        stop = tf.minimum(
+            start + tf.maximum(_BUCKET_TOKENS // longest, 1),
+            tf.reduce_sum(tf.cast(alike, tf.int32)),
+        )
+        return stop, tf.concat([results, function(order[start:stop])], axis=0)
+
+    _, results = tf.while_loop(
+        lambda start, _: start < tf.size(lengths),
+        add_bucket,
+        (tf.constant(0), tf.zeros([0, width])),
+        shape_invariants=(tf.TensorShape([]), tf.TensorShape([None, width])),
+        parallel_iterations=1,
+    )
+    return tf.gather(results, tf.math.invert_permutation(order))

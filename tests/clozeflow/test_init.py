@@ -18,11 +18,11 @@ def run(tmp_path, monkeypatch, capsys):
     """Writes the files, and returns the config that `init` prints, once it has been validated."""
     monkeypatch.chdir(tmp_path)
 
-    def run(files, *paths, encoding="utf-8", no_encoder=True):
+    def run(files, *paths, encoding="utf-8", no_encoder=True, encoder=None):
         for name, text in files.items():
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(text, encoding=encoding)
-        init(list(paths or files), encoding, no_encoder)
+        init(list(paths or files), encoding, no_encoder, encoder)
         text = capsys.readouterr().out
         Path("clozeflow.toml").write_text(text, encoding="utf-8")
         load_config("clozeflow.toml")
@@ -153,6 +153,15 @@ def test_a_short_text_gets_the_larger_encoder(run, hub, lines, model, other):
     text = ("We log all our days in Timely App. " * 30 + "\n") * lines  # 1,050 characters a line.
     assert run({"a.txt": text}, no_encoder=False)["encoder"] == {"model": model}
     assert other in Path("clozeflow.toml").read_text()
+
+
+def test_a_named_encoder_is_written_or_refused(run, hub):
+    files = {"a.md": "Some text."}
+    assert run(files, no_encoder=False, encoder=SMALL)["encoder"] == {"model": SMALL}
+    with pytest.raises(InputError, match="team/other: out of reach"):
+        run(files, no_encoder=False, encoder="team/other")
+    with pytest.raises(InputError, match="contradict"):
+        run(files, encoder=SMALL)
 
 
 def test_an_encoder_out_of_reach_is_left_out(run, hub, caplog):

@@ -1,47 +1,32 @@
+from pathlib import Path
+
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_models.encoder import precision
 from keras_models.encoder.model import SentenceEncoder
+from keras_models.encoder.positions import distance_buckets
 from keras_models.encoder.repository import EncoderError
 from keras_models.encoder.settings import EncoderSettings
-from keras_models.encoder.transformer import distance_buckets
-from tests.tiny_encoder import MAX_TOKENS, write_encoder
+from tests.tiny_encoder import write_encoder
 
 WORDS = ["build", "##s", "scala", "cafe", "straße", "…"]
 TEXTS = ["builds scala", "", "a b c d e f g h i j k l m n o p", b"bad \xff byte", "x " * 100_000]
 
 
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    folder = write_encoder(tmp_path_factory.mktemp("encoder"), WORDS, "mpnet")
+@pytest.fixture(scope="module", params=["mpnet", "modernbert"])
+def encoder(request, tmp_path_factory):
+    folder = write_encoder(tmp_path_factory.mktemp("encoder"), WORDS, request.param)
     return SentenceEncoder.from_pretrained(EncoderSettings(model=folder, query_prefix="q "))
 
 
-def pieces(encoder, text, **options):
-    ids, lengths = encoder.tokenize(tf.constant([text]), **options)
-    return " ".join(encoder.architecture.vocabulary[i] for i in ids[0, : lengths[0]])
-
-
-def test_text_is_cut_into_pieces_as_bert_does(encoder):
-    assert (
-        pieces(encoder, "Builds CAFÉ, Stra\u00adße … 中")
-        == "<s> build ##s cafe , straße … [UNK] </s>"
-    )
-    assert pieces(encoder, "scala a b", role="query", max_tokens=4) == "<s> q scala </s>"
-    assert len(pieces(encoder, TEXTS[-1]).split()) == MAX_TOKENS
-
-
-def test_a_cased_model_keeps_capitals(tmp_path):
-    cased = SentenceEncoder.from_pretrained(write_encoder(tmp_path, WORDS, lower_case=False))
-    assert pieces(cased, "scala Ab café") == "[CLS] scala A ##b [UNK] [SEP]"
-
-
-@pytest.mark.parametrize("pooling", ["mean_tokens", "cls_token", "max_tokens"])
-def test_padding_and_batch_mates_change_no_vector(tmp_path, pooling):
-    encoder = SentenceEncoder.from_pretrained(write_encoder(tmp_path, WORDS, pooling=pooling))
+@pytest.mark.parametrize(
+    ("family", "pooling"),
+    [("bert", "mean_tokens"), ("modernbert", "cls_token"), ("mpnet", "max_tokens")],
+)
+def test_padding_and_batch_mates_change_no_vector(tmp_path, family, pooling):
+    encoder = SentenceEncoder.from_pretrained(write_encoder(tmp_path, WORDS, family, pooling))
     padded = encoder.transform(*encoder.tokenize(tf.constant(TEXTS)))
     np.testing.assert_allclose(encoder(tf.constant(TEXTS)), padded, atol=1e-5)
     np.testing.assert_allclose(np.linalg.norm(padded, axis=1), 1, atol=1e-5)
@@ -77,6 +62,10 @@ def test_a_saved_model_gives_the_same_vectors(encoder, tmp_path):
     expected = encoder(tf.constant(TEXTS), role="query")
     np.testing.assert_allclose(served(text=tf.constant(TEXTS))["output_0"], expected, atol=1e-5)
     assert served(text=tf.constant([], tf.string))["output_0"].shape == (0, encoder.width)
+    graph = serve.get_concrete_function().graph.as_graph_def()
+    nodes = [*graph.node, *(node for each in graph.library.function for node in each.node_def)]
+    linked = (Path(__file__).parents[2] / "serving/linked_ops.txt").read_text().split()
+    assert {node.op for node in nodes} <= set(linked)
 
 
 def test_damaged_weights_are_named(tmp_path):
@@ -92,20 +81,10 @@ def test_distances_share_buckets_as_they_grow():
     assert [bucket[o] for o in (0, -7, -11, -12, -16, -199, 1, 32)] == [0, 7, 8, 9, 10, 15, 17, 28]
 
 
-@pytest.mark.parametrize(
-    ("flags", "onednn", "width", "expected"),
-    [
-        ("avx512f avx512_bf16", "1", 384, "bfloat16"),
-        ("avx512f avx512_vnni", "1", 384, "float32"),
-        ("avx512f avx512_bf16", "0", 384, "float32"),
-        ("avx512f avx512_bf16", "1", 32, "float32"),
-    ],
-)
-def test_bfloat16_is_used_only_where_it_gains(
-    monkeypatch, tmp_path, flags, onednn, width, expected
-):
-    (tmp_path / "cpuinfo").write_text(f"flags : {flags}\n")
-    monkeypatch.setattr(precision, "PROCESSOR", tmp_path / "cpuinfo")
-    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: [])
-    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", onednn)
-    assert precision.fastest_products(width) == expected
+def test_a_keras_file_of_8d9ac7d_gives_the_vectors_that_it_gave():
+    loaded = keras.saving.load_model(Path(__file__).with_name("8d9ac7d.keras"))
+    np.testing.assert_allclose(
+        loaded(tf.constant(["builds scala"]))[0, :4],
+        [-0.287549, -0.414098, 0.540995, -0.31057],
+        atol=1e-5,
+    )
