@@ -1,0 +1,1 @@
+"""Mail and chat: each message is a post, in its thread."""
