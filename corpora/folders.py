@@ -1,23 +1,30 @@
 """Which files a path in the config stands for."""
 
+import contextlib
 import functools
 import logging
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from corpora import storage
+from corpora import full_texts, storage, text_files
+from corpora.conversations import mail, slack
 from corpora.errors import InputError
 from corpora.lines import first_bytes
 from corpora.pages.files import is_page, without_site_files
+from corpora.post_rows.layout import layout_of
 from corpora.source import Source
+from corpora.tables.rows import table_format
+from corpora.vocabulary import is_vocabulary
 from corpora.wordnet import is_wordnet
 
 _READABLE = re.compile(
-    r"[^.]*|(?!~\$).*\.(txt|text|rst|csv|tsv|tab|json|jsonl|ndjson|parquet|xls[xmb]?|ods"
+    r"[^.]*|(?!~\$).*\.(txt|text|rst|csv|tsv|tab|json|jsonl|ndjson|parquet|arrow|feather|xls[xmb]?|ods"
     r"|conllu?|iob2?|bio|train|valid|dev|test[ab]?)"
 )
 _VECTORS = re.compile(r".*\.(vec|bin)")
+_DATASET_FILES = ("dataset_info.json", "state.json")  # Hugging Face's, beside the rows.
+_MANUAL, _SAMPLE_FILES = 4, 20  # Text files.
 
 
 def files(source: Source, with_vectors: bool = False) -> list[Source]:
@@ -28,6 +35,8 @@ def files(source: Source, with_vectors: bool = False) -> list[Source]:
     for path in storage.find(source.path):
         folders[os.path.dirname(path)].append(path)
     paths = [path for found in folders.values() for path in _main_files(found)]
+    subjects = {path: full_texts.subject_files(path) for path in paths}
+    paths = _without_subjects(source, paths, subjects)
     if not paths:
         cause = "the folder is empty" if os.path.isdir(source.path) else "no such file or folder"
         raise InputError(f"{source.path}: {cause}.\nCheck the path.")
@@ -37,7 +46,7 @@ def files(source: Source, with_vectors: bool = False) -> list[Source]:
     readable = without_site_files(readable, root(source))
     if len(readable) < len(paths):
         _warn_once(source.path, len(paths) - len(readable), min(set(paths) - set(readable)))
-    return [source.at(path) for path in readable]
+    return _with_formats([source.at(path) for path in readable], subjects)
 
 
 def root(source: Source) -> str:
@@ -49,26 +58,6 @@ def root(source: Source) -> str:
     return (os.path.dirname(path[: pattern.start()])) if pattern else path
 
 
-def tag_names_beside(path: str) -> str | None:
-    """The `Tags.xml` that says which tag each excerpt in this file defines."""
-    return storage.beside(path, "tags.xml")
-
-
-def tags_beside(path: str) -> str | None:
-    """`Tags.csv`, for `Questions.csv`: Kaggle's Stack Overflow sets keep the tags apart."""
-    return _renamed_beside(path, "questions", "tags")
-
-
-def questions_beside(path: str) -> str | None:
-    """`Questions.csv`, for `Answers.csv`, whose parent ids refer to it."""
-    return _renamed_beside(path, "answers", "questions")
-
-
-def _renamed_beside(path: str, old: str, new: str) -> str | None:
-    name = storage.plain_name(path)
-    return storage.beside(path, name.replace(old, new)) if old in name else None
-
-
 def _main_files(paths: list[str]) -> list[str]:
     """One folder's files, without those that only serve another."""
     names = {path: storage.plain_name(path) for path in paths}
@@ -76,13 +65,66 @@ def _main_files(paths: list[str]) -> list[str]:
     if main := dumps[:1] or [path for path in paths if is_wordnet(path)]:
         return main
     serving = {name.replace("questions", "tags") for name in names.values() if "questions" in name}
-    return [path for path in paths if names[path] not in {"tags.xml", *serving}] or paths
+    serving.add("tags.xml")
+    if any(name.endswith(".arrow") for name in names.values()):
+        serving |= {
+            *_DATASET_FILES,
+            *(name for name in names.values() if name.startswith("cache-")),
+        }
+    main = [path for path in paths if names[path] not in serving] or paths
+    return [
+        path for path in main if names[path] != "dataset_dict.json" and not slack.is_listing(path)
+    ]
+
+
+def _without_subjects(
+    source: Source, paths: list[str], subjects: dict[str, list[str]]
+) -> list[str]:
+    """Leaves out the files in which Annif lists subjects, if its documents are there too."""
+    listing = {path for found in subjects.values() for path in found}
+    paths = [path for path in paths if path not in listing]
+    others = [path for path in paths if not is_vocabulary(path)]
+    if len(others) < len(paths) and any(has_subjects(source.at(path)) for path in others):
+        return others
+    return paths
+
+
+def has_subjects(file: Source) -> bool:
+    """Whether the file holds Annif's documents."""
+    if full_texts.subject_files(file.path):
+        return True
+    with contextlib.suppress(InputError):  # It is reported where the file is read.
+        return not is_page(file.path) and bool(table_format(file)) and layout_of(file).has_subjects
+    return False
+
+
+def _with_formats(found: list[Source], subjects: dict[str, list[str]]) -> list[Source]:
+    """A text file that shows no format has that of the others, such as a manual's shortest page."""
+    texts = [file for file in found if file.path.endswith(".txt") and not file.format]
+    annif = {os.path.dirname(file.path) for file in texts if subjects[file.path]}
+    formats: dict[str, str] = {f.path: "annif" for f in texts if os.path.dirname(f.path) in annif}
+    others = [file for file in texts if file.path not in formats]
+    sample = others[:: len(others) // _SAMPLE_FILES + 1] if len(others) >= _MANUAL else []
+    for markup, count in Counter(map(_markup_of, sample)).most_common(1):
+        if markup and count >= 0.75 * len(sample):
+            formats |= {file.path: markup for file in others}
+    return [
+        file.model_copy(update={"format": formats[file.path]}) if file.path in formats else file
+        for file in found
+    ]
+
+
+def _markup_of(file: Source) -> str | None:
+    with contextlib.suppress(InputError):
+        return None if mail.is_mail(file) else text_files.markup_of(file)
+    return None
 
 
 def _is_readable(path: str, with_vectors: bool) -> bool:
     name = storage.plain_name(path)
     has_suffix = _READABLE.fullmatch(name) or (with_vectors and _VECTORS.fullmatch(name))
     is_known = bool(has_suffix) or name == "posts.xml" or is_wordnet(path) or is_page(path)
+    is_known = is_known or mail.is_mail_name(path)
     if not (is_known or ".xml" in name) or not storage.is_file(path) or not storage.stat(path)[0]:
         return False
     return is_known or b"<mediawiki" in first_bytes(path)[:500]

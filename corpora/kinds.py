@@ -15,9 +15,10 @@ from corpora import (
     word_tests,
     wordnet,
 )
+from corpora.conversations import slack
+from corpora.formats import named_format
 from corpora.lines import head
-from corpora.pages import mediawiki
-from corpora.pages.files import holds_page, is_page
+from corpora.pages.files import is_page
 from corpora.post_rows.columns import post_columns
 from corpora.post_rows.layout import layout_of
 from corpora.records import BLANK, Question, Reject
@@ -26,6 +27,7 @@ from corpora.storage import plain_name
 from corpora.tables import delimited, workbook
 from corpora.tables.columns import Columns, MissingColumn
 from corpora.tables.rows import FORMATS, rows, table_format
+from corpora.text_files import markup_of
 from corpora.vector_files import vector_length
 
 _BY_COLUMNS = {
@@ -43,6 +45,7 @@ _BY_NAME = {
     "entities": "entities|candidates",
 }
 _FUNCTION_WORDS = {"the", "a", "of", "is", "and", "to", "in"}
+_SPOKEN = {"yes", "you", "your", "we", "our", "is", "are", "can", "will", "not", "please"}
 _UNSPACED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]++")
 _SAMPLE_LINES = 300
 
@@ -57,10 +60,12 @@ def kind_of(source: Source) -> str:
     source = folders.files(source)[0]
     if wordnet.is_wordnet(source.path):
         return "lexicon"
-    if is_page(source.path) or mediawiki.is_export(source.path):
-        return "posts"
-    if archives.suffix(source.path) not in FORMATS and vector_length(source):
+    if not is_page(source.path) and not slack.is_export(source) and _holds_vectors(source):
         return "vectors"
+    named = named_format(source)
+    # A list's comments look like Markdown's headings.
+    if named not in (None, "table") or (not named and markup_of(source) not in (None, "markdown")):
+        return "posts"
     if not table_format(source) and spades.is_fact_file(head(source)):
         return "facts"
     if _holds_rules(source):
@@ -70,9 +75,11 @@ def kind_of(source: Source) -> str:
         if by_columns or table not in (delimited.rows, workbook.rows):
             return by_columns or "posts"
         return _by_shape(source, "\t,;")
-    if holds_page(source):
-        return "posts"
     return "lexicon" if ppdb.is_ppdb(head(source)) else _by_shape(source, "\t ")
+
+
+def _holds_vectors(source: Source) -> bool:
+    return archives.suffix(source.path) not in FORMATS and bool(vector_length(source))
 
 
 def has_columns(source: Source, columns: Columns) -> bool:
@@ -89,7 +96,8 @@ def _by_columns(source: Source) -> str | None:
         return "questions"
     layout = layout_of(source)
     is_nested = any("." in layout.roles.get(role, "") for role in ("text", "title"))
-    is_tickets = layout.roles.keys() >= {"title", "tags"} or "replies" in layout.roles
+    roles = layout.roles.keys()
+    is_tickets = "replies" in roles or ("title" in roles and bool(roles & {"text", "tags"}))
     if is_nested or is_tickets or layout.is_labelled:
         return (
             "posts" if layout.roles.keys() & {"text", "title"} or layout.guess else _listed(source)
@@ -125,20 +133,31 @@ def lacks_spaces(text: str) -> bool:
 
 
 def _holds_questions(source: Source) -> bool:
-    """Whether the answers are names. A table of questions and whole answers, a FAQ, is posts."""
-    columns = questions.question_columns(source)
-    if not has_columns(source, columns):
-        return False
+    share = share_of_names(source)
+    return share is not None and share > 0.8
+
+
+def share_of_names(source: Source) -> float | None:
+    """How many of a table's answers are names, or None if it has no questions with answers.
+
+    Questions that names answer are to train on. With whole answers they are an FAQ, and so posts.
+    """
+    if not has_columns(source, questions.question_columns(source)):
+        return None
     asked = [row for row in islice(questions.read(source), 100) if isinstance(row, Question)]
     if any(BLANK in question.text for question in asked):
-        return True
-    answers = [question.answer for question in asked if question.answer]
-    are_names = [
-        len(name) < 60 and name.count("-") < 6 and name[-1] not in ".!?" for name in answers
-    ]
+        return 1.0
     named = Columns({"text": "question query", "answer": "answer answers"}, ("text", "answer"))
-    is_named = has_columns(source, named)
-    return is_named and bool(asked) and (not answers or _most(are_names))
+    if not asked or not has_columns(source, named):
+        return None
+    are_names = [_is_name(question.answer) for question in asked if question.answer]
+    return sum(are_names) / len(are_names) if are_names else 1.0
+
+
+def _is_name(answer: str) -> bool:
+    words = answer.replace(",", "").split("-")
+    is_sentence = answer[-1] in ".!?>" or (len(words) > 1 and not _SPOKEN.isdisjoint(words))
+    return len(answer) < 60 and len(words) <= 6 and not is_sentence
 
 
 def _by_shape(source: Source, delimiters: str) -> str:

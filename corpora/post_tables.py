@@ -2,32 +2,50 @@
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
-from corpora import folders, storage
-from corpora.post_rows import spans
+from corpora import companions, storage
+from corpora.masking import masked, shortened
+from corpora.post_rows import spans, tickets
 from corpora.post_rows.body import titled_body
 from corpora.post_rows.columns import all_of
 from corpora.post_rows.layout import Layout, layout_of
-from corpora.post_rows.replies import replies_in
+from corpora.post_rows.private import private_mark
+from corpora.post_rows.replies import marked, replies_in
 from corpora.records import Post, Reject, ThreadTags, WordPair, entity_name, no_text
 from corpora.rejects import Malformed, parse_each, parse_numbered, strict
 from corpora.source import Shard, Source
 from corpora.tables import workbook
-from corpora.tables.cells import as_id, as_text, web_address, word
+from corpora.tables.cells import as_id, as_text, shown, web_address, word
 from corpora.tables.columns import Cells, Columns
 from corpora.tables.rows import rows, table_format
 from corpora.tags import parse_tags
-from corpora.threads import Threads, parent_of
+from corpora.threads import PrivateThreads, Threads, is_first_post, parent_of
+from corpora.vocabulary import Subjects, vocabularies
 
 TAG_TABLE = Columns({"id": "postid questionid id", "tag": "tag tagname tags label"}, ("id", "tag"))
 _TAG_NAMES = Columns({"tag": "tagname", "excerpt": "excerptpostid", "wiki": "wikipostid"}, ("tag",))
 _EXCERPT, _WIKI = "4", "5"  # Stack Exchange's post types for a tag's definition and its page.
 _UNUSED = ("reject", "ignore")  # Prodigy's verdicts on a row that is not to be learnt from.
+_IN_PRIVATE_THREAD = "it is a reply in a private thread"
 
 
 def tags_table(source: Source) -> str | None:
     """The path of the second table that holds these posts' tags, if there is one."""
-    return source.tags_path or folders.tags_beside(source.path)
+    return source.tags_path or companions.tags_beside(source.path)
+
+
+def companions_of(shard: Shard) -> list[str]:
+    """The other files that a table is read with."""
+    source = shard.source
+    paths = [tags_table(source), companions.questions_beside(source.path)]
+    layout = layout_of(source)
+    if "type" in layout.roles:
+        paths.append(companions.tag_names_beside(source.path))
+    return [
+        *filter(None, paths),
+        *(vocabularies(source, shard.root) if layout.has_subjects else ()),
+    ]
 
 
 def read_table(shard: Shard) -> Iterator[Post | ThreadTags | Reject]:
@@ -41,6 +59,7 @@ def read_table(shard: Shard) -> Iterator[Post | ThreadTags | Reject]:
     yield from parse_numbered(source.path, table, posts.parse)
     yield from (Reject(source.path, 1, note, "noted") for note in left_out(layout))
     yield from posts.notes.values()
+    yield from posts.subjects.notes()
 
 
 def left_out(layout: Layout) -> Iterator[str]:
@@ -76,9 +95,14 @@ def read_span_types(source: Source) -> Iterator[WordPair]:
     """Each entity that a span names, with the span's label. Faults show where posts are read."""
     layout = layout_of(source)
 
-    def parse(cells: Cells) -> tuple[tuple[str, str], ...]:
-        labels = None if cells.get("verdict") in _UNUSED else spans.labels_of(cells, True)
-        return labels.types if labels else ()
+    def parse(cells: Cells) -> list[tuple[str, str]]:
+        is_private = not source.include_private and private_mark(cells.get("marks", {}))
+        if is_private or cells.get("verdict") in _UNUSED:
+            return []
+        labels, text = spans.labels_of(cells, True), as_text(cells.get("text"), "text")
+        if source.mask != "none":
+            text = masked(text, with_addresses=source.mask != "credentials")
+        return [pair for pair in labels.types if pair[0] in entity_name(text)] if labels else []
 
     found = parse_each(source.path, rows(Shard(layout.source), layout.columns), parse)
     pairs = dict.fromkeys(pair for pair in found if not isinstance(pair, Reject))
@@ -97,24 +121,33 @@ class _Posts:
         self.notes: dict[str, Reject] = {}
         self._path, self._name, self._threads = source.path, shard.name, Threads(shard)
         self._separators = {"tag": source.tag_separator or ",", **layout.separators}
-        self._is_labelled = layout.is_labelled
+        self._layout, self._is_labelled, self._is_jira = layout, layout.is_labelled, layout.is_jira
+        self._site, self._include_private = source.site, source.include_private
+        self._private_threads = PrivateThreads(shard)
         self._has_tags_elsewhere = bool(
-            source.site or tags_table(source) or folders.questions_beside(source.path)
+            source.site or tags_table(source) or companions.questions_beside(source.path)
         )
         self._has_threads = bool(layout.roles.keys() & {"parent", "thread"})
         self._tag_of = _tags_by_post(source) if "type" in layout.roles else {}
+        self.subjects, self._has_subjects = Subjects(shard), layout.has_subjects
         self._rows = self._last_line = 0
 
     def parse(self, line: int, cells: Cells) -> Iterator[Post | ThreadTags | Reject]:
         if (verdict := cells.get("verdict")) in _UNUSED:
             yield Reject(self._path, line, f'its answer is "{verdict}"', "skipped")
             return
-        replies = [reply for cell in all_of("replies", cells) for reply in replies_in(cell)]
+        replies = self._replies(cells)
         if replies and "text" not in cells and as_id(replies[0].get("position")) == "1":
             cells = replies.pop(0) | cells  # A forum's topic has its text in its first post.
+        ticket = self._ticket(line, cells)
+        if not self._include_private and (reason := self._why_private(cells, replies)):
+            yield from self._private_thread(
+                Reject(self._path, line, reason, "private", **ticket), cells, replies
+            )
+            return
         if not (cells.keys() & {"text", "title", "type"} or all_of("text", cells)):
             raise Malformed("the text is missing")
-        post = self._post(line, cells)
+        post = self._post(line, cells)._replace(**ticket)
         if post.text.strip():
             yield post
         else:
@@ -123,7 +156,10 @@ class _Posts:
             if post.tags and is_joined and as_id(cells.get("type")) not in (_EXCERPT, _WIKI):
                 yield ThreadTags(post.thread, post.tags)
         for number, reply in enumerate(replies, 1):
-            if not (body := titled_body({"text": reply["text"]})).text:
+            if "private" in reply and not self._include_private:
+                reason = f"a comment is marked as private, by `{reply['private']}`"
+                yield Reject(self._path, line, reason, "private")
+            elif not (body := titled_body({"text": reply["text"]}, is_jira=self._is_jira)).text:
                 yield no_text(self._path, line)
             elif number > 1 or not _repeats(body, post):
                 yield body._replace(
@@ -132,11 +168,58 @@ class _Posts:
                     id=as_id(reply.get("id")) or f"{post.id}#{number}",
                     title=post.title,
                     url=web_address(reply.get("url")) or post.url,
+                    **ticket,
                 )
+
+    def _replies(self, cells: Cells) -> list[Cells]:
+        """The row's comments. ServiceNow may give each twice, in a column that mixes two others."""
+        found: dict[object, Cells] = {}
+        for role in (role for role in cells if role.startswith("replies")):
+            mark = self._layout.roles[role] if role in self._layout.private_notes else ""
+            for reply in replies_in(cells[role]):
+                key = (reply["stamp"], reply["text"]) if "stamp" in reply else len(found)
+                found[key] = found.get(key, {}) | marked(reply, mark)
+        return list(found.values())
+
+    def _why_private(self, cells: Cells, replies: list[Cells]) -> str:
+        mark = cells.get("private") or private_mark(cells.get("marks", {}))
+        if not mark and replies and _is_description(replies[0], cells):
+            mark = replies[0].get("private")
+        if mark:
+            return f"it is marked as private, by `{mark}`"
+        return _IN_PRIVATE_THREAD if self._private_threads.holds(cells) else ""
+
+    def _private_thread(self, reject: Reject, cells: Cells, replies: list[Cells]) -> list[Reject]:
+        """Nothing of its text is parsed, so that no message can quote it."""
+        self._private_threads.add(cells)
+        own = as_id(cells.get("id"))
+        if is_first_post(cells) and (cells.get("thread") or (self._site and own)):
+            reject = reject._replace(thread=self._threads.of_row(cells))
+        count = sum(not _is_description(reply, cells) for reply in replies)
+        return [reject, *[Reject(*reject[:2], _IN_PRIVATE_THREAD, "private")] * count]
+
+    def _ticket(self, line: int, cells: Cells) -> dict[str, Any]:
+        """A post's `ticket` and `updated`, if it is sure to be the same in another export."""
+        if not self._site and not cells.get("updated"):
+            return {}
+        own = as_id(cells.get("id"))
+        key = tickets.tracker_key(own, web_address(cells.get("url")))
+        if self._site and own:  # Comments in a file of their own may be numbered like tickets.
+            key = f"{self._site}:{as_id(cells.get('thread')) or parent_of(cells)}/{own}"
+        if not key:
+            return {}
+        updated = tickets.seconds(cells.get("updated"), self._layout.is_day_first)
+        if not updated and cells.get("updated"):
+            reason = (
+                f"the time of update {shown(cells['updated'])} is ambiguous or no date, so it "
+                "cannot show which export of a ticket is the newer. Write it as 2024-03-04 09:00"
+            )
+            self._note("times", line, reason)
+        return {"ticket": key, "updated": updated} if updated or self._site else {}
 
     def _post(self, line: int, cells: Cells) -> Post:
         labels = spans.labels_of(cells, self._is_labelled)
-        post = titled_body(cells, labels.mentions if labels else None)
+        post = titled_body(cells, labels.mentions if labels else None, self._is_jira)
         if labels and labels.passages:
             self._note("spans", line, f"a span of over {spans.MAX_NAME} characters is no mention")
         tags = self._tags(cells, labels)
@@ -144,7 +227,8 @@ class _Posts:
         own, thread = as_id(cells.get("id")), self._threads.of_row(cells)
         if own and not self._threads.remember(own, thread):
             reason = (
-                f"the id {own[:60]} is repeated. Each of its rows is read, as a post of its own"
+                f"the id {shortened(own, 60)} is repeated. "
+                "Each of its rows is read, as a post of its own"
             )
             self._note("ids", line, reason)
         kind = as_id(cells.get("type"))
@@ -172,6 +256,8 @@ class _Posts:
         }
         single = found.pop("tag", ())
         listed = [tag for tags in found.values() for tag in tags] or single
+        if self._has_subjects:
+            listed = self.subjects.labelled(listed)
         return tuple(dict.fromkeys([*listed, *(labels.tags if labels else ())]))
 
     def _place(self, line: int) -> str:
@@ -186,6 +272,10 @@ class _Posts:
         self.notes.setdefault(kind, Reject(self._path, line, reason, "noted"))
 
 
+def _is_description(reply: Cells, cells: Cells) -> bool:
+    return bool(reply["text"]) and reply["text"] == cells.get("text")
+
+
 def _repeats(reply: Post, post: Post) -> bool:
     """Zendesk lists a ticket's description again, as its first comment."""
     return reply.text.split() == post.text.removeprefix(post.title).split()
@@ -193,7 +283,7 @@ def _repeats(reply: Post, post: Post) -> bool:
 
 def _tags_by_post(source: Source) -> dict[str, str]:
     """The tag that each excerpt or wiki is about, by the post's id."""
-    path = folders.tag_names_beside(source.path)
+    path = companions.tag_names_beside(source.path)
     return _read_tag_names(path, storage.stat(path)) if path else {}
 
 

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator
 
 from corpora import quasar, spades
+from corpora.masking import masked_records
 from corpora.records import BLANK, Question, Reject, entity_name
 from corpora.rejects import Malformed, parse_each
 from corpora.source import Shard, Source
@@ -30,7 +31,8 @@ def question_columns(source: Source) -> Columns:
 def read(source: Source) -> Iterator[Question | Reject]:
     """One file's questions."""
     table = rows(Shard(source), question_columns(source))
-    return parse_each(source.path, table, functools.partial(_parse, source.tag_separator))
+    found = parse_each(source.path, table, functools.partial(_parse, source.tag_separator))
+    return masked_records(found, source.path, source.mask or "all")
 
 
 def _parse(separator: str | None, cells: Cells) -> Iterator[Question]:

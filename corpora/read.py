@@ -3,19 +3,18 @@
 A malformed record comes out as a `Reject`; a file that cannot be read raises `InputError`.
 """
 
-import os
+import contextlib
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from corpora import entities, folders, lexicons, post_tables, questions, storage, word_tests
-from corpora.archives import suffix
+from corpora import entities, folders, lexicons, questions, storage, word_tests
 from corpora.errors import InputError
 from corpora.folders import files
+from corpora.formats import reader_of
 from corpora.pages import aliases
 from corpora.posts import read_posts, shards
 from corpora.records import Reject, WordPair
 from corpora.source import Shard, Source
-from corpora.tables.rows import FORMATS
 
 __all__ = [
     "Shard",
@@ -40,17 +39,14 @@ Record = TypeVar("Record")
 
 def stamp(source: Source) -> list[tuple[str, int, str]]:
     """The path, size and stamp of every file that reading the source would open."""
-    found = files(source)
-    tables = [file for file in found if suffix(file.path) in FORMATS or file.tags_path]
-    one_a_folder = {os.path.dirname(table.path): table.path for table in tables}.values()
-    paths = [
-        *(file.path for file in found),
-        *map(post_tables.tags_table, tables),
-        *(folders.questions_beside(table.path) for table in tables),
-        *map(folders.tag_names_beside, one_a_folder),
-    ]
-    if source.tags_path and not storage.is_file(source.tags_path):
-        raise InputError(f"{source.tags_path}: no such file.\nCheck the `tags_path` key.")
+    found, top = files(source), folders.root(source)
+    for key in ("tags_path", "vocabulary_path"):
+        if (path := getattr(source, key)) and not storage.is_file(path):
+            raise InputError(f"{path}: no such file.\nCheck the `{key}` key.")
+    paths = [file.path for file in found]
+    for file in found:
+        with contextlib.suppress(InputError):  # It holds no posts, or fails where they are read.
+            paths += reader_of(file)[0].companions(Shard(file, root=top))
     return [(path, *storage.stat(path)) for path in dict.fromkeys(paths) if path]
 
 

@@ -1,11 +1,14 @@
 """A file, folder or glob named in the config, with what is needed to read it."""
 
 import codecs
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 DEFAULT_ENCODING = "utf-8-sig"
+
+Markup = Literal["text", "markdown", "mdx", "html", "wikitext", "rst", "asciidoc"]
+FormatName = Literal["lines", "table", "mail", "slack", "annif", "mediawiki", Markup]
 
 
 class Source(BaseModel):
@@ -16,6 +19,9 @@ class Source(BaseModel):
     path: str = Field(min_length=1, description="A file, a folder or a glob.")
     encoding: str = Field(
         default=DEFAULT_ENCODING, description="The text's encoding, such as `cp1252`."
+    )
+    format: FormatName | None = Field(
+        default=None, description="How to read posts. Default: by each file's name and start."
     )
     records: str | None = Field(
         default=None, description="Where a JSON file keeps its list of records, such as `issues`."
@@ -39,6 +45,9 @@ class Source(BaseModel):
     tags_path: str | None = Field(
         default=None, min_length=1, description="A second table, of post id and tag."
     )
+    vocabulary_path: str | None = Field(
+        default=None, min_length=1, description="Annif's table of each subject's URI and label."
+    )
     site: str | None = Field(
         default=None,
         min_length=1,
@@ -47,6 +56,11 @@ class Source(BaseModel):
     include_private: bool = Field(
         default=False,
         description="Also read drafts, internal notes, and hidden or deleted posts.",
+    )
+    mask: Literal["all", "credentials", "none"] | None = Field(
+        default=None,
+        description="What is masked. Default: credentials, and in tables, mail and chat also "
+        "e-mail addresses (`all`).",
     )
 
     @model_validator(mode="before")

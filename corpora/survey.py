@@ -9,19 +9,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from corpora import folders, post_tables
+from corpora import companions, folders, post_tables, storage
 from corpora.errors import InputError
-from corpora.kinds import has_columns, kind_of, named_kind
-from corpora.pages import aliases, mediawiki
+from corpora.formats import TABLE, named_format, reader_of
+from corpora.kinds import has_columns, kind_of, named_kind, share_of_names
+from corpora.masking import masked, masked_errors, shortened
+from corpora.pages import aliases
 from corpora.pages.files import is_page
 from corpora.post_rows.layout import Layout, layout_of
 from corpora.rejects import Malformed
 from corpora.source import Shard, Source
 from corpora.storage import plain_name
 from corpora.tables.columns import name_key
-from corpora.tables.rows import rows, table_format
+from corpora.tables.rows import rows
 from corpora.tables.sample import first_rows
 from corpora.tags import parse_tags
+from corpora.text_files import UnclearFormat
+from corpora.vocabulary import is_vocabulary
 
 _MAX_LISTED = 12
 
@@ -42,7 +46,10 @@ class Finding(NamedTuple):
 
 def survey(sources: list[Source]) -> list[Finding]:
     """What to put in a config for these files, folders and globs."""
-    findings = [finding for source in dict.fromkeys(sources) for finding in _look(source)]
+    findings = []
+    for source in _with_vocabulary(list(dict.fromkeys(sources))):
+        with masked_errors(source.path):
+            findings += _look(source)
     findings = _with_splits(findings)
     tables = [found for found in findings if found.kind == "posts" and _is_table(found.source)]
     # These are opened along with the posts, so they need no entry of their own.
@@ -56,6 +63,19 @@ def survey(sources: list[Source]) -> list[Finding]:
     return _joined(findings, tables) + [more for found in findings for more in _other_uses(found)]
 
 
+def _with_vocabulary(sources: list[Source]) -> list[Source]:
+    """Annif's vocabulary is no input of its own, if its documents are given too."""
+    lists = [one for one in sources if storage.is_file(one.path) and is_vocabulary(one.path)]
+    others = [source for source in sources if source not in lists]
+    documents = [
+        one for one in others if lists and any(map(folders.has_subjects, folders.files(one)))
+    ]
+    if not documents:
+        return sources
+    key = {"vocabulary_path": lists[0].path}
+    return [source.model_copy(update=key) if source in documents else source for source in others]
+
+
 def _look(source: Source) -> list[Finding]:
     """One finding for a folder whose files are alike, and else one for each of its files."""
     files = folders.files(source, with_vectors=True)
@@ -67,6 +87,8 @@ def _look(source: Source) -> list[Finding]:
     # Some files of questions are to train on, and some to evaluate.
     if first.kind in ("questions", "vectors"):
         return findings
+    if not first.is_guess:  # A format that the folder gave to its files needs no key.
+        first = first._replace(source=first.source.model_copy(update={"format": None}))
     if len({found._replace(source=found.source.at("")) for found in findings}) == 1:
         return [first._replace(source=first.source.at(source.path))]
     are_alike = all(found.kind == first.kind and not found.is_guess for found in findings)
@@ -84,7 +106,7 @@ def _look_at_wiki(source: Source, files: list[Source], others: list[Source]) -> 
                 findings.append(found)
     kept = {found.source.path for found in findings}
     if left := [file.path for file in others if file.path not in kept]:
-        logging.getLogger("clozeflow").warning(
+        _warn(
             f"{source.path}: left out {len(left)} files among the pages, such as {left[0]}. "
             "To have one read, give it to init by name."
         )
@@ -97,8 +119,17 @@ def _look_at_wiki(source: Source, files: list[Source], others: list[Source]) -> 
 
 def _look_at_file(source: Source) -> Finding:
     kind = kind_of(source)
-    if kind != "posts" or not _is_table(source):
-        return Finding(kind, source)
+    if kind == "questions":
+        return Finding(kind, source, _doubt_about_answers(source))
+    try:
+        if kind != "posts" or reader_of(source)[0] is not TABLE:
+            return Finding(kind, source)
+    except UnclearFormat as error:
+        if not error.likely:
+            raise
+        _warn(f'{error}\nThe config says format = "{error.likely}", which is a guess.')
+        source = source.model_copy(update={"format": error.likely})
+        return Finding(kind, source, "The format is a guess.", is_guess=True)
     if guess := layout_of(source).guess:
         source = source.model_copy(update={"text": guess})
     layout = layout_of(source)
@@ -107,7 +138,25 @@ def _look_at_file(source: Source) -> Finding:
     paths = {"records": layout.source.records, "text": text if "." in text else None}
     source = source.model_copy(update={key: path for key, path in paths.items() if path})
     notes = [_columns_read(layout), *["The text column is a guess."] * bool(guess), *_hints(layout)]
-    return Finding(kind, source, " ".join(notes), bool(guess))
+    notes.append(_doubt_about_answers(source))
+    return Finding(kind, source, masked(" ".join(notes).strip()), bool(guess))
+
+
+def _doubt_about_answers(source: Source) -> str:
+    """Says so where a table is neither clearly an FAQ, nor clearly questions to train on."""
+    share = share_of_names(source)
+    if share is None or not 0.4 < share < 0.95:
+        return ""
+    doubt = (
+        "Some of its answers are names and some are sentences. An FAQ belongs under `posts`, "
+        "and questions that entities answer under [data.questions]."
+    )
+    _warn(f"{source.path}: {doubt}")
+    return doubt
+
+
+def _warn(message: str) -> None:
+    logging.getLogger("clozeflow").warning(message)
 
 
 def _columns_read(layout: Layout) -> str:
@@ -135,13 +184,16 @@ def _hints(layout: Layout) -> Iterator[str]:
         yield 'If another column holds tags, add: tags = "its name"'
     cells = [row.get(roles.get("tags", "")) for row in first_rows(layout.source, layout.columns)]
     if not layout.separators["tags"] and (spaced := _split_at_spaces(cells)):
-        yield f'"{spaced[:60]}" is read as several tags. If it is one, add: tag_separator = ","'
+        cell = shortened(spaced, 60)
+        yield f'"{cell}" is read as several tags. If it is one, add: tag_separator = ","'
 
 
 def _other_uses(found: Finding) -> Iterator[Finding]:
     """A wiki holds synonyms too, and labelled text holds types."""
     source = found.source
     if found.kind != "posts":
+        return
+    if named_format(folders.files(source)[0]) == "slack":
         return
     if aliases.is_wiki(source):
         if next(aliases.read_aliases(source), None):
@@ -185,7 +237,7 @@ def _joined(findings: list[Finding], tables: list[Finding]) -> list[Finding]:
         return findings
     [main] = questions
     changes: dict[Finding, dict[str, str]] = {found: {} for found in findings}
-    if any(not folders.questions_beside(table.source.path) for table in answers):
+    if any(not companions.questions_beside(table.source.path) for table in answers):
         for table in tables:
             changes[table]["site"] = re.sub(r"\..*", "", plain_name(main.source.path)) or "site"
     # GitHub's comments know their issue by its number.
@@ -204,9 +256,7 @@ def _joined(findings: list[Finding], tables: list[Finding]) -> list[Finding]:
 
 
 def _is_table(source: Source) -> bool:
-    first = folders.files(source)[0]
-    is_wiki = is_page(first.path) or mediawiki.is_export(first.path)
-    return not is_wiki and table_format(first) is not None
+    return named_format(folders.files(source)[0]) == "table"
 
 
 def _is_tags_table(source: Source) -> bool:

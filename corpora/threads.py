@@ -9,11 +9,12 @@ import functools
 import hashlib
 from collections.abc import Callable, Iterator
 
-from corpora import folders, storage
+from corpora import companions, storage
 from corpora.disk_map import DiskMap
 from corpora.markup.escapes import unescape
 from corpora.post_rows.columns import all_of
 from corpora.post_rows.layout import layout_of
+from corpora.post_rows.private import private_mark
 from corpora.records import Reject
 from corpora.rejects import Malformed
 from corpora.source import Shard, Source
@@ -40,6 +41,57 @@ def parent_of(cells: Cells) -> str:
     return "" if not parent or parent in ("0", "-1", as_id(cells.get("id"))) else parent
 
 
+class PrivateThreads:
+    """The threads of a table whose first post is private, which makes their replies private too."""
+
+    def __init__(self, shard: Shard) -> None:
+        source = shard.source
+        if questions := companions.questions_beside(source.path):
+            source = Source(path=questions, encoding=source.encoding)
+        self._source, self._is_sample = source, shard.is_sample
+        self._seen: set[str] = set()
+
+    def add(self, cells: Cells) -> None:
+        """Notes a private row."""
+        self._seen.add(_opened_by(cells))
+
+    def holds(self, cells: Cells) -> bool:
+        """Whether the row is a reply in one of them."""
+        thread = as_id(cells.get("thread")) or parent_of(cells)
+        return bool(thread) and (thread in self._seen or thread in self._anywhere)
+
+    @functools.cached_property
+    def _anywhere(self) -> frozenset[str]:
+        if self._is_sample:
+            return frozenset()
+        return _private_threads(self._source, storage.stat(self._source.path))
+
+
+@functools.lru_cache(maxsize=2)
+def _private_threads(source: Source, version: object) -> frozenset[str]:
+    layout, found = layout_of(source), set()
+    if not layout.columns.mark_columns(layout.header):  # Spares most tables a second pass.
+        return frozenset()
+    for row in rows(Shard(layout.source), layout.columns):
+        with contextlib.suppress(Malformed):
+            if not isinstance(row, Reject) and private_mark(row[1].get("marks", {})):
+                found.add(_opened_by(row[1]))
+    return frozenset(found)
+
+
+def is_first_post(cells: Cells) -> bool:
+    """Whether the row opens its thread. Among rows that share a `thread`, that one has the tags."""
+    if position := as_id(cells.get("position")):
+        return position == "1"
+    if as_id(cells.get("thread")):
+        return bool(cells.get("title") or cells.get("tags"))
+    return not parent_of(cells)
+
+
+def _opened_by(cells: Cells) -> str:
+    return (as_id(cells.get("thread")) or as_id(cells.get("id"))) if is_first_post(cells) else ""
+
+
 class Threads:
     """Names the threads of one table."""
 
@@ -47,7 +99,7 @@ class Threads:
         self._shard = shard
         self._prefix = f"{shard.source.site}:" if shard.source.site else ""
         self._seen = DiskMap()
-        self._questions = folders.questions_beside(shard.source.path)
+        self._questions = companions.questions_beside(shard.source.path)
 
     def remember(self, post: str, thread: str) -> bool:
         """Notes a post's thread, for its replies to find, and returns whether its id is new."""

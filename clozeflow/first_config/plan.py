@@ -4,8 +4,8 @@ import logging
 from typing import NamedTuple
 
 from clozeflow.first_config import encoder
+from clozeflow.first_config.sample import Sample, sample_of
 from components.example_gen.entities.proposing import rank
-from corpora.glance import Glance, glance
 from corpora.kinds import lacks_spaces
 from corpora.survey import Finding
 
@@ -26,32 +26,32 @@ def plan(findings: list[Finding], with_encoder: bool) -> Plan:
         _warn(
             "None of these files holds posts or questions. Add some to the config before running."
         )
-    glances = [_glance(found) for found in findings if found.kind == "posts"]
-    if glances and not kinds & {"entities", "train", "eval"} and not any(map(_has_names, glances)):
+    samples = [_sample(found) for found in findings if found.kind == "posts"]
+    if samples and not kinds & {"entities", "train", "eval"} and not any(map(_has_names, samples)):
         note = 'No names were found in the text. For "qa", add it here, with a list of entities.'
         return Plan(["embeddings"], note, False, encoder.Choice(None, "Word vectors need none."))
-    has_tags = any(map(_has_tags, glances))
+    has_tags = any(map(_has_tags, samples))
     note = ""
-    if not has_tags and (tagged := sum(seen.tagged for seen in glances)):
+    if not has_tags and (tagged := sum(seen.tagged for seen in samples)):
         note = f'Only {tagged} of the posts have tags, which is too few for "tags".'
-    lacks_names = not has_tags or any(seen.pages for seen in glances)
+    lacks_names = not has_tags or any(seen.pages for seen in samples)
     if not with_encoder:
         choice = encoder.Choice(None, "")
-    elif not glances:
+    elif not samples:
         choice = encoder.Choice(None, "It is left out because there are no posts to encode.")
     else:
-        choice = encoder.choose(sum(seen.characters for seen in glances))
+        choice = encoder.choose(sum(seen.characters for seen in samples))
     return Plan(
         models=["embeddings", "qa", "tags"] if has_tags else ["embeddings", "qa"],
         models_note=note,
-        propose_entities=bool(glances) and lacks_names and "entities" not in kinds,
+        propose_entities=bool(samples) and lacks_names and "entities" not in kinds,
         encoder=choice,
     )
 
 
-def _glance(found: Finding) -> Glance:
-    seen = glance(found.source, encoder.MAX_FOR_LARGE)
-    if lacks_spaces("\n".join(post.text[:500] for post in seen.sample[:20])):
+def _sample(found: Finding) -> Sample:
+    seen = sample_of(found.source, encoder.MAX_FOR_LARGE)
+    if lacks_spaces("\n".join(post.text[:500] for post in seen.first[:20])):
         _warn(
             f"{found.source.path} is in a language that is written without spaces, and words are "
             "told apart by spaces. Split it into words first, with a segmenter for that language."
@@ -59,15 +59,15 @@ def _glance(found: Finding) -> Glance:
     return seen
 
 
-def _has_names(seen: Glance) -> bool:
+def _has_names(seen: Sample) -> bool:
     """Text that was put into lower case, as for word vectors, no longer shows its names."""
     if seen.tagged or seen.linking or seen.has_tags_table:
         return True
-    is_as_written = any(post.marked or post.text != post.text.lower() for post in seen.sample)
-    return is_as_written and bool(rank(seen.sample))
+    is_as_written = any(post.marked or post.text != post.text.lower() for post in seen.first)
+    return is_as_written and bool(rank(seen.first))
 
 
-def _has_tags(seen: Glance) -> bool:
+def _has_tags(seen: Sample) -> bool:
     return seen.has_tags_table or seen.tagged >= min(_ENOUGH_TAGGED, seen.posts * _ENOUGH_SHARE) > 0
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from corpora.markup import jira
+from corpora.markup import adf
 from corpora.markup.cell import from_cell
 from corpora.markup.escapes import unescape
 from corpora.markup.spans import joined, with_title
@@ -15,14 +15,16 @@ _FORMS = ("storage", "view", "rendered", "html", "value", "raw", "markdown", "te
 _MAX_DEPTH = 3
 
 
-def titled_body(cells: Cells, mentions: tuple[Mention, ...] | None = None) -> Post:
+def titled_body(
+    cells: Cells, mentions: tuple[Mention, ...] | None = None, is_jira: bool = False
+) -> Post:
     """The plain text. With `mentions`, whose offsets count it as it stands, it is unchanged."""
     if mentions is not None:
         post = Post(as_text(cells.get("text"), "text"), mentions=mentions)
     else:
-        post = from_cell(written(cells.get("text"), "text"))
+        post = from_cell(written(cells.get("text"), "text"), is_jira)
     if more := [cell for role, cell in cells.items() if role.startswith("text ")]:
-        post = joined([post, *(from_cell(written(cell, "text")) for cell in more)])
+        post = joined([post, *(from_cell(written(cell, "text"), is_jira) for cell in more)])
     title = unescape(written(cells.get("title"), "title"))
     if title and as_id(cells.get("position")) not in ("", "1"):  # A forum repeats it on replies.
         return post._replace(title=" ".join(title.split()))
@@ -41,7 +43,7 @@ def in_best_form(value: Any) -> Any:
     for _ in range(_MAX_DEPTH):
         if not isinstance(value, dict):
             break
-        if jira.is_document(value):
-            return f"<div>{jira.document_to_html(value)}</div>"
+        if adf.is_document(value):
+            return f"<div>{adf.document_to_html(value)}</div>"
         value = next((value[form] for form in _FORMS if value.get(form) is not None), value)
     return value

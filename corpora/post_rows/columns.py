@@ -1,5 +1,6 @@
 """The usual names of the columns in a table of posts."""
 
+from corpora.post_rows.private import MARKS
 from corpora.source import Source
 from corpora.tables.columns import Cells, Columns
 
@@ -7,10 +8,12 @@ NAMES = {
     "text": "text body content contents bodymarkdown bodyhtml html markdown questionbody "
     "questiontext posttext postbody description abstract message question post answer comment "
     "document article sentence cooked raw plainbody bodytext htmlbody selftext desc excerpt title",
-    "title": "title questiontitle posttitle topictitle issuetitle subject headline summary",
-    "tags": "tags taglist tagnames questiontags labels labelnames categories keywords topics cats",
-    "tag": "tag tagname label category topic",
-    "id": "id postid answerid questionid issuekey ticketid issueid issuenumber number",
+    "title": "title questiontitle posttitle topictitle issuetitle subject headline summary "
+    "shortdescription",
+    "tags": "tags taglist tagnames questiontags labels labelnames categories keywords topics cats "
+    "subjects subjecturis",
+    "tag": "tag tagname labeltext labelname label category topic",
+    "id": "id postid answerid questionid issuekey ticketid issueid issuenumber number documentid",
     "parent": "parentid questionid",
     "type": "posttypeid",
     "thread": "thread threadid",
@@ -20,6 +23,8 @@ NAMES = {
     "mentions": "mentions",
     "spans": "spans entities ents annotations completions",
     "replies": "comments replies",
+    "updated": "updated updatedat sysupdatedon updatedon lastupdated lastmodified lastmodifieddate "
+    "modified lastchangetime lastactivitydate",
 }
 
 
@@ -32,7 +37,8 @@ def post_columns(source: Source) -> Columns:
         **numbered("replies", source.reply_columns),
     }
     open_roles = {"text": None, "title": source.title, "tags": None, "id": source.id}
-    return Columns(NAMES, ("text",), configured=open_roles | named, nested=True)
+    configured = open_roles | named
+    return Columns(NAMES, ("text",), configured=configured, nested=True, marks=frozenset(MARKS))
 
 
 def numbered(role: str, names: list[str]) -> dict[str, str]:

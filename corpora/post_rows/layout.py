@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from corpora import storage
 from corpora.post_rows.columns import NAMES, numbered, post_columns
+from corpora.post_rows.faq import faq_columns
 from corpora.post_rows.sample import Sample
+from corpora.post_rows.tickets import is_day_first
 from corpora.source import Source
 from corpora.tables import json_rows
 from corpora.tables.columns import Columns, name_key
@@ -32,6 +34,8 @@ class Layout(NamedTuple):
         header: Every column's name or path.
         guess: The column that seems to hold the text, if it has none of the usual names.
         unread: Other columns that hold much text.
+        private_notes: The roles of the comments that are for the staff alone.
+        is_day_first: How the time of update is written, if the first rows show it.
     """
 
     source: Source
@@ -41,6 +45,19 @@ class Layout(NamedTuple):
     header: list[str]
     guess: str | None
     unread: list[str]
+    private_notes: frozenset[str]
+    is_day_first: bool | None
+
+    @property
+    def has_subjects(self) -> bool:
+        """Whether the tags may be URIs, which a vocabulary labels."""
+        is_named = name_key(self.roles.get("tags", "")) in ("subjects", "subjecturis")
+        return is_named or bool(self.source.vocabulary_path)
+
+    @property
+    def is_jira(self) -> bool:
+        keys = {name_key(name.rpartition(".")[2]) for name in self.header}
+        return "summary" in keys and bool(keys & {"issuekey", "key"})
 
     @property
     def is_labelled(self) -> bool:
@@ -66,8 +83,14 @@ def _layout(source: Source, version: object) -> Layout:
         for role, name in {"tags": "", **roles}.items()
         if role.startswith("tags")
     }
+    for role in roles.keys() & {"tag", "tags"}:
+        if not source.tag_separator and sample.joins_labels_by_hash(roles[role]):
+            separators[role] = "#"
+    notes = frozenset(role for role, name in roles.items() if sample.holds_private_notes(name))
+    day_first = is_day_first(sample.cells.get(roles.get("updated", ""), ()))
     guess, unread = (None, []) if source.text else sample.wordy_columns(roles)
-    return Layout(source, columns, roles, separators, list(sample.cells), guess, unread)
+    header = list(sample.cells)
+    return Layout(source, columns, roles, separators, header, guess, unread, notes, day_first)
 
 
 def _settled(source: Source, usual: Columns, sample: Sample) -> Columns:
@@ -95,6 +118,12 @@ def _settled(source: Source, usual: Columns, sample: Sample) -> Columns:
         inner = Columns(NAMES | {"text": " ".join(_TEXTS)}, ()).match(usable)
         found = {role: fields[key] for role, key in inner.items() if role != "spans"} | found
     roles = columns.match(sample.top) | found | given
+    if "text" not in roles and sample.is_doccano:
+        roles["text"] = found["text"] = "data"
+    faq = {} if spans else faq_columns(roles, fields, sample)
+    if faq and source.text_columns in ([], [faq["text"]]):
+        found, roles = found | faq, roles | faq
+        names["parent"] = "parentid"
     if not roles.keys() & {"text", "title"} and not sample.wordy_columns(roles)[0]:
         names["text"] = " ".join(_TEXTS)  # `check` will say what is odd about such a text.
 
@@ -112,12 +141,15 @@ def _settled(source: Source, usual: Columns, sample: Sample) -> Columns:
         del names["replies"]
         found.pop("replies", None)
     found |= _links_to_threads(roles, names, sample)
-    return columns._replace(configured=usual.configured | found | given)
+    configured = usual.configured | found | given
+    return columns._replace(configured=configured, holder=holder.removesuffix("."))
 
 
 def _tag_columns(roles: dict[str, str], fields: dict[str, str], sample: Sample) -> dict[str, str]:
     """Jira's components are tags beside its labels, and some tables have a column for each tag."""
     main = roles.get("tags")
+    if (classes := sample.class_columns()) and "tokens" not in sample.top:
+        return numbered("tags", [*dict.fromkeys(filter(None, [main, *classes]))])
     if not roles.keys() & {"tags", "tag"} and (
         kept := [*filter(_KEPT_TAGS.fullmatch, sample.cells)]
     ):

@@ -1,12 +1,13 @@
 """The comments that a row holds: objects in a list, or text in cells."""
 
 import functools
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from corpora.post_rows.body import in_best_form
 from corpora.post_rows.columns import NAMES
+from corpora.post_rows.journal import comments_in
+from corpora.post_rows.private import private_mark
 from corpora.tables.cells import has_words, structure
 from corpora.tables.columns import Cells, Columns, name_key
 from corpora.tables.envelope import REPLY_LISTS
@@ -23,29 +24,35 @@ _REPLY = Columns(
     (),
 )
 _HOLDERS = REPLY_LISTS | {"nodes", "edges", "node", "posts", "children", "results", "data"}
-# Jira's CSV puts the date and the author before each comment.
-STAMP = re.compile(r"\d[^;\n]{5,20}?\d:\d\d[^;\n]{0,12};[^;\n]{0,200}+;")
 
 
 def replies_in(cell: Any) -> Iterator[Cells]:
-    """Each reply's cells, replies to replies included. A count or an address holds none."""
-    unread = [cell.parts if isinstance(cell, Repeated) else structure(cell)]
+    """Each reply's cells, replies to replies included. A count or an address holds none.
+
+    A private reply, and each one under it, has the name of the mark as its "private" cell.
+    """
+    unread = [(cell.parts if isinstance(cell, Repeated) else structure(cell), "")]
     while unread:
-        value = unread.pop()
+        value, mark = unread.pop()
         if isinstance(value, list | tuple):
-            unread += reversed(value)
+            unread += ((item, mark) for item in reversed(value))
         elif isinstance(value, dict):
             inner = {
                 key: part
                 for key, part in value.items()
                 if isinstance(in_best_form(part), list | dict) and name_key(key) in _HOLDERS
             }
-            unread += reversed(inner.values())
+            mark = mark or private_mark(value)
+            unread += ((part, mark) for part in reversed(inner.values()))
             cells = _cells({key: part for key, part in value.items() if key not in inner})
             if "text" in cells and value.get("system") is not True:  # As in "changed the title".
-                yield cells
+                yield marked(cells, mark)
         elif has_words(value):
-            yield {"text": value[stamp.end() :] if (stamp := STAMP.match(value)) else value}
+            yield from (marked(cells, mark) for cells in comments_in(value))
+
+
+def marked(reply: Cells, mark: str) -> Cells:
+    return reply | {"private": mark} if mark else reply
 
 
 def _cells(reply: dict[str, Any]) -> Cells:

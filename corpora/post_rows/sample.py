@@ -5,9 +5,12 @@ from typing import Any
 
 from corpora.post_rows.body import in_best_form
 from corpora.post_rows.columns import NAMES
-from corpora.post_rows.replies import STAMP, replies_in
+from corpora.post_rows.journal import STAMP
+from corpora.post_rows.private import PRIVATE_NOTES, is_flag
+from corpora.post_rows.replies import replies_in
 from corpora.post_rows.spans import holds_spans
 from corpora.tables.cells import has_words, structure
+from corpora.tables.class_labels import ClassName
 from corpora.tables.columns import Cells, Columns, name_key
 from corpora.tables.envelope import REPLY_LISTS
 from corpora.tables.nested import by_holder, flatten
@@ -16,10 +19,14 @@ _MAIN = Columns({role: NAMES[role] for role in ("title", "text", "tags")}, ())
 _TEXTS = frozenset(NAMES["text"].split()) - {"title"}
 # Under these names, an object is a whole post. Under the others, it is a text in several forms.
 _WHOLE_POSTS = ("post", "question", "answer", "comment", "article", "document", "message")
-_PLAIN_REPLIES = re.compile(r"(comments?|replies)(text|bod(y|ies))?")
+_PLAIN_REPLIES = re.compile(
+    r"(comments?|replies)(text|bod(y|ies))?"
+    r"|additionalcomments(customervisible)?|commentsandworknotes|(close|resolution)notes"
+)
 _LISTED_REPLIES = re.compile(r".*(comments?|replies).*|posts|messages|conversations")
 _OTHER_FORM = re.compile(r".*(body|html|markdown|render|raw|title|subject).*")
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{2}")
+_TAG_OR_MARK = re.compile(r"<[^<>]*+>|&\w++;|[\W_]")
 _MAX_SEARCHED = 2000  # Characters of a cell.
 _PROSE = 6  # Words in a cell.
 
@@ -75,6 +82,44 @@ class Sample:
     def holds_names(self, path: str) -> bool:
         return all(map(has_words, self.cells[path]))
 
+    def holds_text(self, path: str) -> bool:
+        cells = self.cells[path]
+        return sum(has_words(in_best_form(cell)) for cell in cells) * 2 > len(cells)
+
+    def repeats(self, path: str, other: str) -> bool:
+        """Whether the column has the other's text again, perhaps in a markup."""
+        pairs = list(zip(self.cells[path][:20], self.cells.get(other, ()), strict=False))
+        repeated = (_letters(b)[:30] in _letters(a) for a, b in pairs if _letters(b))
+        return sum(repeated) * 2 > len(pairs)
+
+    def class_columns(self) -> list[str]:
+        """The columns whose values the file itself declares to be classes."""
+        return [
+            path
+            for path, cells in self.cells.items()
+            if any(isinstance(c[0] if isinstance(c, list) else c, ClassName) for c in cells)
+        ]
+
+    @property
+    def is_doccano(self) -> bool:
+        """Its `Comments`, in just that spelling, are the annotators' remarks on their work."""
+        names = set(self.top)
+        has_labels = names & {"label", "labels", "cats", "entities"}
+        return bool(has_labels and names & {"text", "data"} and "Comments" in names)
+
+    def joins_labels_by_hash(self, path: str) -> bool:
+        """doccano writes `billing#urgent`. Elsewhere a `#` may be part of a name, as in `C#`."""
+        cells = [cell for cell in self.cells.get(path, ()) if isinstance(cell, str | list)]
+        if self.is_doccano:
+            return any("#" in str(cell) for cell in cells)
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        is_joined = any(re.search(r"\w\w#[^\W\d]", cell) for cell in texts)
+        return path == "label" and is_joined and not re.search("[|;,/]", "".join(texts))
+
+    def holds_private_notes(self, path: str) -> bool:
+        is_named = PRIVATE_NOTES.fullmatch(name_key(path.rpartition(".")[2]))
+        return bool(is_named) and not any(map(is_flag, self.cells.get(path, ())[:1]))
+
     def verdict_column(self) -> str | None:
         """Where Prodigy says whether the person who labelled a row accepted it."""
         verdicts = re.compile("accept|reject|ignore")
@@ -96,7 +141,9 @@ class Sample:
         for path in (path for path in paths if path not in taken):
             key, cells = name_key(path.rpartition(".")[2]), self.cells[path]
             lists = [cell for cell in map(structure, cells) if isinstance(cell, list | dict)]
-            if _PLAIN_REPLIES.fullmatch(key):
+            if self._is_remarks(path):
+                continue
+            if _PLAIN_REPLIES.fullmatch(key) or self.holds_private_notes(path):
                 holds = bool(lists) or not cells or sum(map(has_words, cells)) * 2 > len(cells)
             else:
                 is_named = key in REPLY_LISTS or bool(_LISTED_REPLIES.fullmatch(key))
@@ -111,7 +158,12 @@ class Sample:
         used = tuple(f"{name}." for name in roles.values())
         holders = {name.rpartition(".")[0] for name in roles.values()}
         free = (path for path in self.cells if not f"{path}.".startswith(used))
-        counts = {path: self.words(path) for path in free if path not in holders}
+        counts = {
+            path: self.words(path)
+            for path in free
+            if not (path in holders or self._is_remarks(path) or self.holds_private_notes(path))
+            and name_key(path) != "commentsandworknotes"
+        }
         ranked = sorted(filter(counts.__getitem__, counts), key=lambda path: -counts[path])
         own = sum(self.words(roles[role]) for role in ("title", "text") if role in roles)
         guess = None
@@ -126,6 +178,7 @@ class Sample:
             and counts[path] >= max(own / 4, _PROSE * len(self.cells[path]))
             and not _OTHER_FORM.fullmatch(name_key(path))
             and name_key(path) not in ("cooked", "excerpt")
+            and not ("text" in roles and self.repeats(path, roles["text"]))
         ]
         return guess, unread
 
@@ -134,3 +187,10 @@ class Sample:
         cells = map(in_best_form, self.cells.get(path, ()))
         texts = {cell[:_MAX_SEARCHED] for cell in cells if has_words(cell) and " " in cell}
         return sum(len(_WORD.findall(text)) for text in texts if not text.startswith(("[{", "{")))
+
+    def _is_remarks(self, path: str) -> bool:
+        return path == "Comments" and self.is_doccano
+
+
+def _letters(cell: Any) -> str:
+    return _TAG_OR_MARK.sub("", str(in_best_form(cell))[:_MAX_SEARCHED])

@@ -1,11 +1,10 @@
 """Spans of a text that name entities, as doccano, Prodigy, spaCy and Label Studio write them."""
 
-import reprlib
 from typing import Any, NamedTuple
 
 from corpora.records import Mention, entity_name
 from corpora.rejects import Malformed
-from corpora.tables.cells import as_text, number, structure, word
+from corpora.tables.cells import as_text, number, shown, structure, word
 from corpora.tables.columns import Cells
 from corpora.tags import parse_tags
 
@@ -113,7 +112,7 @@ def _place(span: dict[str, Any], text: str) -> tuple[int, int]:
             at = min((place for place in near if place >= 0), key=lambda place: abs(place - start))
             return at, at + len(said)
         if "entity" not in span and "\\n" not in said:  # Label Studio writes a line break so.
-            raise Malformed(f"the text has no {reprlib.repr(said)} from {start:g} to {end:g}")
+            raise Malformed(f"the text has no {shown(said)} from {start:g} to {end:g}")
     if not (is_whole and end <= len(text)):
         raise Malformed(f"the mention from {start:g} to {end:g} is not a span of the text")
     return int(start), int(end)

@@ -8,12 +8,20 @@ import reprlib
 import warnings
 from typing import Any
 
+from corpora.masking import shortened
 from corpora.records import entity_name
 from corpora.rejects import Malformed
 from corpora.tables.columns import Cells
 
 _STRUCTURE = re.compile(r"""\s*+(?:\[\s*+(?:[\[({\]]|u?['"])|\{\s*+u?['"])""")
 _NO_WORDS = re.compile(r"[-+\d.,]*+|https?://\S++|NULL|NaN|None|N/?A|\\N")
+_WHOLE_TEXTS = reprlib.Repr()
+_WHOLE_TEXTS.maxstring = 2**16
+
+
+def shown(value: Any) -> str:
+    """The start of a value, for a message."""
+    return shortened(_WHOLE_TEXTS.repr(value))
 
 
 def as_text(value: Any, role: str) -> str:
@@ -28,7 +36,7 @@ def as_text(value: Any, role: str) -> str:
         return ""
     if isinstance(value, int | float):
         return str(value)
-    raise Malformed(f"the {role} is not text but {reprlib.repr(value)}")
+    raise Malformed(f"the {role} is not text but {shown(value)}")
 
 
 def as_id(value: Any) -> str:
@@ -71,7 +79,7 @@ def number(cells: Cells, role: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise Malformed(f"the {role} {reprlib.repr(text)} is not a number")
+        raise Malformed(f"the {role} {shown(text)} is not a number")
     return value
 
 
@@ -81,7 +89,7 @@ def literal(text: str, role: str) -> Any:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(text)
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
-        raise Malformed(f"the {role} {reprlib.repr(text)} cannot be read") from None
+        raise Malformed(f"the {role} {shown(text)} cannot be read") from None
 
 
 def structure(value: Any) -> Any:

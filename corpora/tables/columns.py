@@ -8,7 +8,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from corpora.errors import InputError
+from corpora.masking import shortened
 from corpora.source import Source
+
+MAX_COLUMNS = 10_000
 
 Cells = dict[str, Any]
 Row = tuple[int, Cells]  # With the number of the line on which it starts.
@@ -18,6 +21,14 @@ Row = tuple[int, Cells]  # With the number of the line on which it starts.
 def name_key(name: str) -> str:
     """`PostTypeId`, `post_type_id` and `Post Type ID` are one name."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def check_width(path: str, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"{path}: the table is too wide: it has {width:,} columns, and the limit is "
+            f"{MAX_COLUMNS:,}.\nExport only the columns that hold text, tags and ids."
+        )
 
 
 class MissingColumn(InputError):
@@ -35,6 +46,8 @@ class Columns(NamedTuple):
             A role's further columns are the roles "text 2", "text 3" and so on.
         stand_ins: For a required role, another that will do in its place.
         nested: Whether the columns may lie anywhere inside a record, and are yet to be found.
+        marks: The names of further columns, which a row gathers under the role "marks".
+        holder: The path of the object, such as `fields`, in which marks may lie too.
     """
 
     names: dict[str, str]
@@ -43,6 +56,8 @@ class Columns(NamedTuple):
     configured: dict[str, str | None] = {}
     stand_ins: dict[str, str] = {}
     nested: bool = False
+    marks: frozenset[str] = frozenset()
+    holder: str = ""
 
     def match(self, header: Iterable[str]) -> dict[str, str]:
         """The column for each role that has one."""
@@ -58,6 +73,15 @@ class Columns(NamedTuple):
             if key and not self.configured.get(role):
                 found[role] = free.pop(key)
         return found
+
+    def mark_columns(self, header: Iterable[str]) -> list[str]:
+        """The columns that are marks, or may hold some."""
+        inside = f"{self.holder}."
+        return [
+            name
+            for name in header
+            if name_key(name.removeprefix(inside)) in self.marks or inside.startswith(f"{name}.")
+        ]
 
     def fits(self, header: Iterable[str]) -> bool:
         """Whether every required role has a column."""
@@ -86,10 +110,12 @@ class Columns(NamedTuple):
         """The error for a role with no column, which `likely` may be."""
         if role in self.configured:
             path, key = os.path.basename(source.path), role.split()[0]
-            way_out = f'Name it in the config: {{ path = "{path}", {key} = "{likely[:60]}" }}'
+            way_out = (
+                f'Name it in the config: {{ path = "{path}", {key} = "{shortened(likely, 60)}" }}'
+            )
         else:
             way_out = f"Give it one of these names: {', '.join(self.names[role].split())}."
         named = self.configured.get(role)
         wanted = f'column "{named}"' if named else f"{role} column"
-        shown = ", ".join([name[:40] for name in header if name][:30])
+        shown = ", ".join(map(shortened, [name for name in header if name][:30]))
         return MissingColumn(f"{source.path}, line {line}: no {wanted} among {shown}.\n{way_out}")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from corpora.lines import MAX_RECORD, head, lines, too_long
 from corpora.records import Reject
 from corpora.source import Shard
+from corpora.tables.cells import shown
 from corpora.tables.columns import Cells, Columns, Row
 
 _TAG = re.compile(r"O|[BIESLU][-_]\S++|[BI]")
@@ -78,7 +79,7 @@ def rows(shard: Shard, columns: Columns) -> Iterator[Row | Reject]:
             yield Reject(path, number, f"expected {layout.width} columns, found {len(fields)}")
         elif not _is_token(fields, layout):
             if first and layout.tag is not None:  # Above the first token, it is a header.
-                yield Reject(path, number, f"{fields[layout.tag][:40]!r} is no tag like B-ORG or O")
+                yield Reject(path, number, f"{shown(fields[layout.tag])} is no tag like B-ORG or O")
         else:
             first, size = first if sentence else number, size + len(line)
             sentence.append(fields)
@@ -121,6 +122,12 @@ def _share(pattern: re.Pattern[str], column: tuple[str, ...]) -> float:
 
 def _names_something(tag: str) -> bool:
     return tag != "O" and not _CHUNK.fullmatch(tag)
+
+
+def tagged_sentence(tokens: list[Any], tags: list[Any]) -> Cells:
+    """The text and the spans of a sentence that is given as two lists."""
+    pairs = [[str(token), str(tag)] for token, tag in zip(tokens, tags, strict=False)]
+    return _sentence(pairs, Layout(0, 1, 2))
 
 
 def _sentence(tokens: list[list[str]], layout: Layout) -> Cells:

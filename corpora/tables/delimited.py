@@ -8,7 +8,7 @@ from corpora import archives
 from corpora.errors import InputError
 from corpora.lines import MAX_RECORD, head, lines, too_long
 from corpora.records import Reject
-from corpora.source import Shard
+from corpora.source import Shard, Source
 from corpora.tables.columns import Columns, Row
 from corpora.tables.grid import SAMPLE_ROWS, Line, find_header, is_fence, named_rows
 
@@ -18,7 +18,7 @@ _DELIMITERS = "\t,;|"
 def rows(shard: Shard, columns: Columns) -> Iterator[Row | Reject]:
     """The header, then the rows below it. What stands above it is a title."""
     source = shard.source
-    start = head(source)
+    start = _start(source)
     delimiters = _DELIMITERS
     if columns.by_position and archives.suffix(source.path) not in (".csv", ".tsv"):
         delimiters += " "
@@ -26,6 +26,15 @@ def rows(shard: Shard, columns: Columns) -> Iterator[Row | Reject]:
     delimiter = max(samples, key=lambda delimiter: _merit(samples[delimiter], columns))
     split = _split(source.path, lines(source), delimiter, _is_quoted(start, delimiter))
     return named_rows(source.path, samples[delimiter], split, columns)
+
+
+def _start(source: Source) -> str:
+    """The first lines. A wide table's header alone may be longer than the file's head."""
+    start = head(source)
+    if start.count("\n") < SAMPLE_ROWS:
+        first = "".join(line for _, line in islice(lines(source), 3))
+        return max(start, first, key=len)
+    return start
 
 
 def _split(

@@ -13,7 +13,7 @@ REPLY_LISTS = frozenset(
 _LABEL_LISTS = frozenset(["labels", "tags", "components", "categories"])
 _RECORD_LISTS = re.compile(
     "items|data|results|records|rows|values?|nodes|edges|hits|children|(latest)?posts|issues"
-    "|tickets|articles|pages|documents|entries|questions|topics"
+    "|tickets|articles|pages|documents|entries|questions|topics|result|faqs?|qas|mainentity"
 )
 
 
@@ -27,11 +27,20 @@ def record_lists(document: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
 def as_record(item: Any) -> dict[str, Any] | None:
     """An object, or spaCy's pair of a text and an object that labels it."""
     match item:
+        case {"number": {"display_value": _}} | {"short_description": {"display_value": _}}:
+            return {name: _displayed(name, field) for name, field in item.items()}
         case dict():
             return item
         case [str(text), dict(labels)]:
             return {"text": text, **labels}
     return None
+
+
+def _displayed(name: str, field: Any) -> Any:
+    """ServiceNow can give each field as stored and as shown. Its times are shown in any form."""
+    if not isinstance(field, dict):
+        return field
+    return field.get("value" if name.startswith("sys_") else "display_value")
 
 
 def records_path(document: dict[str, Any], columns: Columns, is_only: bool) -> str:
@@ -41,6 +50,9 @@ def records_path(document: dict[str, Any], columns: Columns, is_only: bool) -> s
         is_only: Whether the file holds nothing else. One of many is more likely a record.
     """
     lists = record_lists(document)
+    for path, groups in list(lists.items()):  # An FAQ keeps its questions in categories.
+        inner = {name: items for group in groups for name, items in record_lists(group).items()}
+        lists |= {f"{path}.{name}": items for name, items in inner.items() if _is_faq(items[0])}
     merits = {path: _merit(items, columns) for path, items in lists.items()}
     is_record, own_words = _merit([document], columns)
     if not columns.nested and (is_record or not is_only):
@@ -61,6 +73,11 @@ def records_path(document: dict[str, Any], columns: Columns, is_only: bool) -> s
     return max(merits, key=lambda path: (merits[path], len(lists[path])), default="")
 
 
+def _is_faq(record: dict[str, Any]) -> bool:
+    names = set(map(name_key, record))
+    return names >= {"question", "answer"} or names >= {"q", "a"}
+
+
 def _may_be_records(path: str, under_any_name: bool = False) -> bool:
     is_named = bool(_RECORD_LISTS.fullmatch(name_key(path.rpartition(".")[2])))
     is_part = _names(path) & (REPLY_LISTS | _LABEL_LISTS) - {"discussions"}
@@ -75,6 +92,9 @@ def _merit(items: list[dict[str, Any]], columns: Columns) -> tuple[bool, int]:
     """Whether the items have the columns, and about how many words they have in them."""
     fits, words = False, 0
     for item in items:
+        if columns.nested and _is_faq(item):
+            fits, words = True, words + str(item).count(" ")
+            continue
         flat = flatten(item)
         for fields in [flat, *by_holder(flat).values()] if columns.nested else [flat]:
             if columns.fits(fields):

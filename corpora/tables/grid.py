@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from corpora.records import Reject
-from corpora.tables.columns import Columns, Row
+from corpora.tables.columns import Columns, Row, check_width
 
 Line = tuple[int, list[str]]
 
@@ -13,7 +13,7 @@ SAMPLE_ROWS = 50  # The header is looked for among these.
 FENCE = re.compile(r"```\w*+")  # Text copied from a chat or a README may still have one.
 
 _JOINED = ("text", "tags", "tag", "replies")
-_NEVER_NEEDED = ("replies", "url")
+_NEVER_NEEDED = ("replies", "url", "updated")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.I)
 _FIGURE = re.compile(r"[-+$€£%\d., ]*+(e[-+]?\d++)?|=SUM\(.*", re.I)
 
@@ -35,11 +35,12 @@ def named_rows(
 ) -> Iterator[Row | Reject]:
     """The header, then the rows below it. `sample` is the first few of the lines."""
     header_line, header = find_header(sample, columns)
+    check_width(path, max(len(header), *(len(cells) for _, cells in sample[:1]), 0))
     found = columns.match(header)
     needed = [
         name
         for role, name in found.items()
-        if role in columns.required or not (columns.by_position or role in _NEVER_NEEDED)
+        if role in columns.required or not (columns.by_position or role.split()[0] in _NEVER_NEEDED)
     ]
     least = 1 + max(map(header.index, needed), default=0)
     if header_line:

@@ -29,9 +29,9 @@ def rows(shard: Shard, columns: Columns) -> Iterator[Row | Reject]:
         values = _file_values(source, path, columns)
     for item in values:
         is_empty = False
-        if isinstance(item, Reject) or isinstance(item[1], dict):
+        if isinstance(item, Reject):
             yield item
-        elif record := envelope.as_record(item[1]):
+        elif (record := envelope.as_record(item[1])) is not None:
             yield item[0], record
         else:
             yield Reject(source.path, item[0], "not a JSON object")

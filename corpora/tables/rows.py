@@ -11,7 +11,7 @@ from corpora.errors import InputError
 from corpora.lines import head
 from corpora.records import Reject
 from corpora.source import Shard, Source
-from corpora.tables import conll, delimited, fasttext, json_rows, parquet, workbook, xml_rows
+from corpora.tables import annif, arrow, conll, delimited, fasttext, json_rows, workbook, xml_rows
 from corpora.tables.columns import Cells, Columns, Row, name_key
 from corpora.tables.nested import ABSENT, at_path, flatten
 
@@ -25,7 +25,7 @@ FORMATS: dict[str, Format] = {
     ".json": json_rows.rows,
     ".jsonl": json_rows.rows,
     ".ndjson": json_rows.rows,
-    ".parquet": parquet.rows,
+    **dict.fromkeys(arrow.SUFFIXES, arrow.rows),
     ".xml": xml_rows.rows,
     **dict.fromkeys(workbook.SUFFIXES, workbook.rows),
 }
@@ -34,6 +34,8 @@ _SAMPLE_ROWS = 1000  # JSON and XML have no header: their columns are the keys o
 
 def table_format(source: Source) -> Format | None:
     """The file's format, if its name or its start shows it to be a table."""
+    if source.format not in (None, "table"):
+        return None
     known = FORMATS.get(suffix(source.path))
     if known not in (None, delimited.rows):
         return known
@@ -45,13 +47,15 @@ def _by_start(source: Source, known: Format | None, version: object) -> Format |
     start = head(source)
     if fasttext.is_labelled(start):
         return fasttext.rows
+    if annif.is_short_texts(start):
+        return annif.rows
     if conll.layout_of(start):
         return conll.rows
     if known:
         return known
     if re.match(r'\s*+(\[\s*+)?{\s*+"[^"\n]++"\s*+:', start):
         return json_rows.rows
-    return delimited.rows if source.text or _has_tabbed_header(start) else None
+    return delimited.rows if source.text or source.format or _has_tabbed_header(start) else None
 
 
 def _has_tabbed_header(start: str) -> bool:
@@ -73,18 +77,28 @@ def rows(shard: Shard, columns: Columns) -> Iterator[Row | Reject]:
     if sound and not (shard.span and shard.span[0]):
         header = {key: 0 for _, row in sound for key in row}
         columns.check(source, sound[0][0], list(header | (flatten(sound[-1][1]) if paths else {})))
-    match = functools.lru_cache(maxsize=256)(lambda names: [*columns.match(names).items()])
+    match = functools.lru_cache(maxsize=256)(
+        lambda names: ([*columns.match(names).items()], columns.mark_columns(names))
+    )
     is_empty = not shard.span
     for item in chain(sample, items):
         if isinstance(item, Reject):
             yield item
         elif is_filled(cells := item[1]):
-            yield item[0], {role: cells[name] for role, name in match(tuple(cells))}
+            roles, marks = match(tuple(cells))
+            row = {role: cells[name] for role, name in roles}
+            yield item[0], (row | {"marks": _marks(cells, marks, columns.holder)} if marks else row)
         else:
             continue
         is_empty = False
     if is_empty:
         raise InputError(f"{source.path}: the table is empty.\nExport it again, or leave it out.")
+
+
+def _marks(cells: Cells, names: list[str], holder: str) -> Cells:
+    inner = at_path(cells, holder) if holder else None
+    outer = {name.removeprefix(f"{holder}."): cells[name] for name in names}
+    return inner | outer if isinstance(inner, dict) else outer
 
 
 def _with_paths(item: Row | Reject, paths: list[str]) -> Row | Reject:

@@ -3,16 +3,18 @@
 import functools
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from corpora import storage
-from corpora.archives import open_bytes
+from corpora.archives import check_zip, open_bytes
 from corpora.errors import InputError
 from corpora.records import Reject
 from corpora.source import Shard, Source
 from corpora.tables.columns import Columns, Row
 from corpora.tables.grid import SAMPLE_ROWS, Line, find_header, named_rows
+from corpora.tables.workbook_size import size_in_memory
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_BYTES = 2**29  # Unpacked. A workbook is read into memory whole.
@@ -78,7 +80,7 @@ def _load(path: str, wanted: str | None, version: object) -> dict[str, list[Line
         ]
         names = shown if wanted is None else [wanted]
         sheets = {name: _lines(book.get_sheet_by_name(name)) for name in names}
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path}: truncated, locked by a password or not a workbook ({error}).\n"
             "Save it again as .xlsx without a password, or as CSV."
@@ -93,11 +95,14 @@ def _content(path: str) -> io.BytesIO:
         content = io.BytesIO(stream.read(MAX_BYTES + 1))
     size = content.getbuffer().nbytes
     if size <= MAX_BYTES and zipfile.is_zipfile(content):
-        size = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+        check_zip(path, archive := zipfile.ZipFile(content))
+        if (size := sum(member.file_size for member in archive.infolist())) <= MAX_BYTES:
+            size = max(size, size_in_memory(archive))
     if size > MAX_BYTES:
         raise InputError(
             f"{path}: the workbook unpacks to more than the limit of {MAX_BYTES:,} bytes.\n"
-            "Save its sheet as CSV, which may have any size."
+            "Delete any stray cell far from the table, or save the sheet as CSV, which may have "
+            "any size."
         )
     content.seek(0)
     return content

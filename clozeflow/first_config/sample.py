@@ -10,12 +10,12 @@ _SAMPLE_CHARACTERS = 200_000
 
 
 @dataclass
-class Glance:
+class Sample:
     """Counts of the posts that were read.
 
     Attributes:
         posts: Those that are no reply, and so may have tags of their own.
-        sample: The first of them.
+        first: The first of them.
     """
 
     characters: int = 0
@@ -24,17 +24,17 @@ class Glance:
     pages: int = 0
     linking: int = 0
     has_tags_table: bool = False
-    sample: list[Post] = field(default_factory=list)
+    first: list[Post] = field(default_factory=list)
 
 
-def glance(source: Source, limit: int) -> Glance:
+def sample_of(source: Source, limit: int) -> Sample:
     """Reads the source's posts, until they have more than `limit` characters."""
     found = shards(source)
-    seen = Glance(has_tags_table=any(shard.is_tags for shard in found))
+    seen = Sample(has_tags_table=any(shard.is_tags for shard in found))
     samples = (shard._replace(is_sample=True) for shard in found if not shard.is_tags)
     for post in (post for shard in samples for post in read_posts(shard) if isinstance(post, Post)):
         if seen.characters < _SAMPLE_CHARACTERS:
-            seen.sample.append(post._replace(text=post.text[:_SAMPLE_CHARACTERS]))
+            seen.first.append(post._replace(text=post.text[:_SAMPLE_CHARACTERS]))
         seen.characters += len(post.text)
         seen.linking += bool(post.mentions or post.defines)
         seen.posts += not post.is_reply
