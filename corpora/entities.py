@@ -54,7 +54,7 @@ def read_entities(source: Source) -> Iterator[str | Reject]:
             if not line.startswith(("# ", "```"))
         )
     columns = ENTITIES._replace(configured={"entity": next(iter(source.text_columns), None)})
-    return parse_each(source.path, rows(Shard(source), columns), lambda row: [word(row, "entity")])
+    return parse_each(source.path, rows(Shard(source), columns), _entity)
 
 
 def read_spellings(source: Source) -> Iterator[WordPair]:
@@ -63,9 +63,9 @@ def read_spellings(source: Source) -> Iterator[WordPair]:
         return
     for row in rows(Shard(source), _SPELLINGS):
         with contextlib.suppress(Malformed):  # It is reported where the entities are read.
-            if not isinstance(row, Reject):
-                entity, others = word(row[1], "entity"), parse_tags(row[1].get("spellings"), ",")
-                yield from (WordPair(other, entity) for other in others)
+            if not isinstance(row, Reject) and (named := _entity(row[1])):
+                others = parse_tags(row[1].get("spellings"), ",")
+                yield from (WordPair(other, named[0]) for other in others)
 
 
 def read_types(source: Source) -> Iterator[WordPair | Reject]:
@@ -85,6 +85,11 @@ def read_facts(source: Source) -> Iterator[Fact | Reject]:
 def read_entity_pairs(source: Source) -> Iterator[WordPair | Reject]:
     """One file's counts of an answer with a context entity; 1 where a row gives none."""
     return parse_each(source.path, rows(Shard(source), ENTITY_PAIRS), _counted_pair)
+
+
+def _entity(cells: Cells) -> list[str]:
+    """A row that is commented out has none."""
+    return [] if str(cells.get("entity")).startswith("# ") else [word(cells, "entity")]
 
 
 def _fact(cells: Cells) -> Iterator[Fact]:

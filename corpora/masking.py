@@ -58,7 +58,7 @@ _KEY_START = re.compile(rf"-----{_BEGIN}-----\Z")
 _KEY_LINE = re.compile(rf"[A-Za-z0-9+/=]++|{_KEY_HEADER}|(?P<end>-----{_END}-----)")
 
 _ADDRESS = re.compile(
-    r"(?<![\w.%+@-])[.%+-]*+(?P<address>\w[\w.%+-]*+(?:'[\w.%+-]++)?"
+    r"(?<![\w.%+@-])[.%+-]*+(?P<address>\w[\w.%+-]*+(?:(?<=[^\W\d])'[\w.%+-]++)?"
     r"@(?P<host>(?:[^\W_][\w-]*+\.){1,8}[^\W\d_]{2,24}+))(?![\d(])"
 )
 # Versions, files, systemd's units, and the ids of ciphers and service accounts.

@@ -161,13 +161,16 @@ def _warn(message: str) -> None:
 
 def _columns_read(layout: Layout) -> str:
     by_role = defaultdict(list)
+    left_out = () if layout.source.include_private else layout.private_notes
     for role, name in layout.roles.items():
-        by_role[role.split()[0]].append(name)
+        if role not in left_out:
+            by_role[role.split()[0]].append(name)
     read = (
         role if list(map(name_key, names)) == [role] else f"{role} from {' and '.join(names)}"
         for role, names in by_role.items()
     )
-    return f"Read: {', '.join(read)}."
+    private = "".join(f" {layout.roles[role]} is private." for role in sorted(left_out))
+    return f"Read: {', '.join(read)}.{private}"
 
 
 def _hints(layout: Layout) -> Iterator[str]:

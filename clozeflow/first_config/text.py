@@ -24,7 +24,8 @@ seed = 0
 {posts}
 # The possible answers. Default: the tags and answers seen in the data.
 {entities}
-# With no such list, also take the names that the text uses. `clozeflow entities` shows them.
+# With no such list, also take the names that the text uses.
+# To edit them: clozeflow entities CONFIG --output entities.tsv
 {propose}
 # Other names for entities.
 {synonyms}

@@ -86,7 +86,8 @@ def _layout(source: Source, version: object) -> Layout:
     for role in roles.keys() & {"tag", "tags"}:
         if not source.tag_separator and sample.joins_labels_by_hash(roles[role]):
             separators[role] = "#"
-    notes = frozenset(role for role, name in roles.items() if sample.holds_private_notes(name))
+    replies = (role for role in roles if role.startswith("replies"))
+    notes = frozenset(role for role in replies if sample.holds_private_notes(roles[role]))
     day_first = is_day_first(sample.cells.get(roles.get("updated", ""), ()))
     guess, unread = (None, []) if source.text else sample.wordy_columns(roles)
     header = list(sample.cells)

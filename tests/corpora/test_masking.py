@@ -116,7 +116,7 @@ def test_no_message_quotes_a_secret_or_a_part_of_one(write, posts):
     rows = [{"text": "It is fine."}, {"text": [f"{'long ' * 5}{TOKEN}"]}]
     _, reject = posts(write("a.jsonl", "\n".join(map(json.dumps, rows))))
     assert "[secret]" in reject.reason
-    source = write("user2@example.com/b.csv", f"1,key={TOKEN},user1@example.com\n2,3,4\n")
+    source = write("user2@example.com/b.csv", f"1,key={TOKEN},user1@example.com,2,3\n2,3,4,5,6\n")
     for read in (posts, lambda source: survey([source])):
         with pytest.raises(InputError, match=r"user2@example.com/b.csv.*key=\[secret\], \[email\]"):
             read(source)

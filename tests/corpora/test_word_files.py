@@ -127,3 +127,9 @@ def test_analogies(write, name, content):
 def test_a_table_that_is_too_wide_is_told_so(write):
     [reject] = read.read_synonyms(write("facts.csv", "sbt,builds,scala\n"))
     assert reject.reason == "expected 2 cells, found 3"
+
+
+def test_a_row_that_is_commented_out_is_no_entity(write):
+    source = write("a.tsv", "entity\tspellings\n# ant\tants\nsbt\tscala build\n")
+    assert list(read.read_entities(source)) == ["sbt"]
+    assert [pair[:2] for pair in read.read_spellings(source)] == [("scala-build", "sbt")]
