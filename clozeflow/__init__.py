@@ -19,7 +19,7 @@ os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 
 if TYPE_CHECKING:
     from clozeflow.model import connect, load
-    from clozeflow.running import run
+    from clozeflow.run_process import run
     from clozeflow.scoring import evaluate
     from corpora.errors import InputError
 
@@ -30,7 +30,7 @@ _HOMES = {
     "connect": "clozeflow.model",
     "evaluate": "clozeflow.scoring",
     "load": "clozeflow.model",
-    "run": "clozeflow.running",
+    "run": "clozeflow.run_process",
 }
 
 

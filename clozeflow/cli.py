@@ -27,6 +27,7 @@ from clozeflow.commands import (
     vectors,
     versions,
 )
+from clozeflow.terminal.escaping import escape_standard_streams
 from corpora.errors import InputError
 
 FAILED, BAD_INPUT = 1, 2
@@ -35,7 +36,7 @@ _TYPERS_CTRL_C = 130
 # Plain help: Rich's would double the time of `--help`, and read [qa] as markup.
 app = typer.Typer(
     help="Word vectors and a fill-in-the-blank entity model, from your tagged text.\n\n"
-    "Example: clozeflow init Posts.xml > clozeflow.toml && clozeflow run clozeflow.toml",
+    "Example: clozeflow init Posts.xml -o clozeflow.toml && clozeflow run clozeflow.toml",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -77,6 +78,7 @@ def main() -> None:
     """Runs a command. What the user can mend gets a message instead of a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a user's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
+    escape_standard_streams()
     logger = logging.getLogger("clozeflow")
     logger.setLevel(logging.INFO)
     logger.addHandler(logging.StreamHandler())

@@ -1,12 +1,10 @@
 """The entities of a config's data as a table, which the user can edit and name in the config."""
 
-import csv
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple, TextIO
 
 from clozeflow.checking import read_data
+from clozeflow.entity_file import Row
 from components.example_gen.entities.duplicates import likely_duplicates
 from components.example_gen.intake import Intake
 from components.example_gen.reading.batches import Batch
@@ -16,18 +14,6 @@ from components.example_gen.text.documents import documents, unmarked
 
 _EXAMPLE_LENGTH = 100
 _MAX_EXAMPLE = 300
-
-
-class Row(NamedTuple):
-    """One entity. The field names are the table's header."""
-
-    entity: str
-    mentions: int
-    posts: int
-    found_as: str
-    spellings: str
-    duplicate_of: str
-    example: str
 
 
 def list_entities(inputs: ExampleGenSettings, folders: RunFolders) -> list[Row]:
@@ -76,15 +62,3 @@ def _occurrences(intake: Intake) -> tuple[Counter[str], Counter[str], dict[str, 
 
 def _misfit(line: str) -> int:
     return abs(len(line) - _EXAMPLE_LENGTH)
-
-
-def write_table(rows: Iterable[Row], file: TextIO) -> None:
-    writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-    writer.writerow(Row._fields)
-    writer.writerows([_cell(str(value)) for value in row] for row in rows)
-
-
-def _cell(text: str) -> str:
-    """One printable line. After a space, which readers drop, `=1+1` is no spreadsheet's formula."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return " " * text.startswith(("=", "+", "-", "@")) + text

@@ -8,6 +8,7 @@ import typer
 
 from clozeflow.calls.base import MAX_K
 from clozeflow.model import Model, connect, load
+from clozeflow.terminal.escaping import escaped
 from corpora.errors import InputError
 
 MODEL_HELP = "A run's output folder, or one SavedModel folder."
@@ -48,16 +49,11 @@ def open_model(
     return load(given[0]), given[1:]
 
 
-def printable(text: str) -> str:
-    """The text with its control codes spelt out, so that data cannot drive the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Prints names on the left and numbers on the right, and no control code from the data."""
+    """Prints names on the left and numbers on the right."""
     from rich.cells import cell_len
 
-    cells = [[printable(cell) for cell in row] for row in rows]
+    cells = [[escaped(" ".join(cell.split())) for cell in row] for row in rows]  # As wide as shown.
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for name, *numbers in cells:
         right = (number.rjust(width) for number, width in zip(numbers, widths[1:], strict=True))

@@ -7,7 +7,6 @@ from typing import Any
 
 from clozeflow.calls.replies import Passage
 from clozeflow.calls.search import Match
-from clozeflow.querying import printable
 
 _EXCERPT, _LEAD = 360, 160  # Characters in all, and at most before the mention.
 _MAX_WIDTH = 100
@@ -23,11 +22,11 @@ def print_passage(label: str, passage: Passage) -> None:
     """Prints the post's title and id, then the passage around the mention, which is in `**`."""
     indent = " " * (len(label) + 1)
     title = " ".join(passage.title.split())
-    print(label, printable(f"{title} ({passage.id})" if title else passage.id))
+    print(label, f"{title} ({passage.id})" if title else passage.id)
     if passage.url:
-        print(indent + printable(passage.url))
+        print(indent + passage.url)
     width = max(min(shutil.get_terminal_size().columns, _MAX_WIDTH) - len(indent), 20)
-    for line in textwrap.wrap(printable(_excerpt(passage)), width, break_on_hyphens=False):
+    for line in textwrap.wrap(_excerpt(passage), width, break_on_hyphens=False):
         print(indent + line)
 
 

@@ -1,4 +1,4 @@
-"""A run in a process of its own, for `clozeflow.run`.
+"""`clozeflow.run`: a run in a process of its own.
 
 TensorFlow, Beam and TFX change the process that they run in: its log handlers, environment, random
 seeds, open files and GPU memory. None of that can be undone, so the caller's process is spared it.
@@ -13,21 +13,48 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from clozeflow import packages
+from clozeflow import frames, packages
+from clozeflow.extras import require_pipeline
+from clozeflow.running import Result, StepError, load_local_config, run_here
+from components.trainer import tf_cluster
 from corpora.errors import InputError
 from tfx_pipeline.config import Config
+from tfx_pipeline.config_file import ConfigLike
+from tfx_pipeline.layout import Layout
 
 _SECONDS_TO_STOP = 20
 
 
-class StepError(OSError):
-    """A step failed for another reason than its input."""
+def run(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool = False) -> Result:
+    """Trains, evaluates and pushes the models, showing progress on standard error.
+
+    The work is done in a child process, so the calling one stays as it was.
+
+    Args:
+        config: A TOML file, or its content as a dict. In a dict, a pandas DataFrame may stand
+            in place of any table's path.
+        overrides: `KEY=VALUE` texts, such as `qa.model=bigru`.
+        verbose: Show the libraries' output, which otherwise goes to `run.log`.
+
+    Raises:
+        InputError: For a bad config or bad data. What is served is then as it was.
+    """
+    overrides = list(overrides)
+    layout = Layout(load_local_config(frames.as_files(config, "")[0], overrides).output)
+    config, tables = frames.as_files(config, layout.frames)
+    if tables and tf_cluster.is_chief():
+        with layout.lock():
+            frames.save(tables)
+    checked = load_local_config(config, overrides)
+    require_pipeline()
+    return Result(checked.output, _run_in_child(checked, verbose))
 
 
-def run_in_child(config: Config, verbose: bool) -> dict[str, Any]:
+def _run_in_child(config: Config, verbose: bool) -> dict[str, Any]:
     """Returns the run's metrics, or raises its error. Its progress goes to `sys.stderr`."""
     search_path = sorted(map(os.path.abspath, sys.path), key=packages.hides_ours)
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as outcome:
@@ -81,8 +108,6 @@ def _stop_with_caller() -> None:
 
 
 def _main() -> None:
-    from clozeflow.running import run_here
-
     config, verbose, outcome = json.loads(sys.stdin.readline())
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_stop_with_caller, daemon=True).start()

@@ -12,9 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clozeflow import frames
 from clozeflow.extras import require_pipeline
-from clozeflow.run_process import StepError, run_in_child
 from clozeflow.terminal.chatter import diverted
 from clozeflow.terminal.display import Display
 from clozeflow.terminal.steps import StepFollower
@@ -23,6 +21,7 @@ from components.trainer import tf_cluster
 from corpora.errors import InputError
 from keras_models.cores import limit_library_threads
 from serving.store import publishing
+from serving.store.withdrawal import withdraw_untrained
 from tfx_pipeline import beam_options
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import ConfigLike, load_config
@@ -51,34 +50,13 @@ class Result:
         return self.output
 
 
-def run(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool = False) -> Result:
-    """Trains, evaluates and pushes the models, showing progress on standard error.
-
-    The work is done in a child process, so the calling one stays as it was.
-
-    Args:
-        config: A TOML file, or its content as a dict. In a dict, a pandas DataFrame may stand
-            in place of any table's path.
-        overrides: `KEY=VALUE` texts, such as `qa.model=bigru`.
-        verbose: Show the libraries' output, which otherwise goes to `run.log`.
-
-    Raises:
-        InputError: For a bad config or bad data. What is served is then as it was.
-    """
-    overrides = list(overrides)
-    layout = Layout(_load(frames.as_files(config, "")[0], overrides).output)
-    config, tables = frames.as_files(config, layout.frames)
-    if tables and tf_cluster.is_chief():
-        with layout.lock():
-            frames.save(tables)
-    checked = _load(config, overrides)
-    require_pipeline()
-    return Result(checked.output, run_in_child(checked, verbose))
+class StepError(OSError):
+    """A step failed for another reason than its input."""
 
 
 def run_here(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool = False) -> Result:
-    """`run` for a process that exists for it, and whose output and settings it may take over."""
-    checked = _load(config, overrides)
+    """A run in a process that exists for it, and whose output and settings it may take over."""
+    checked = load_local_config(config, overrides)
     if not tf_cluster.is_chief():
         _assist(checked, verbose)
         return Result(checked.output, {})
@@ -90,11 +68,12 @@ def run_here(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool
         display = stack.enter_context(Display(screen, live=not verbose))
         publishing.prepare(checked.output, checked.publish)
         shown = _run_steps(checked, display)
+        metrics = json.loads(Path(layout.metrics).read_text(encoding="utf-8"))
         if checked.publish:
             display.start("Publishing")
             publishing.publish(checked.output, checked.publish)
+            withdraw_untrained(checked.publish, tasks().keys() & metrics.keys())
             display.finish()
-        metrics = json.loads(Path(layout.metrics).read_text(encoding="utf-8"))
         # A step that came from the cache has not said its warnings.
         for part in ("data", *tasks()):
             for warning in metrics.get(part, {}).get("warnings", []):
@@ -103,7 +82,8 @@ def run_here(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool
     return Result(checked.output, metrics)
 
 
-def _load(config: ConfigLike, overrides: Iterable[str]) -> Config:
+def load_local_config(config: ConfigLike, overrides: Iterable[str]) -> Config:
+    """The config, if it is one that can be run on this machine."""
     checked = load_config(config, overrides)
     if "://" in checked.output:
         raise InputError(
@@ -116,6 +96,11 @@ def _load(config: ConfigLike, overrides: Iterable[str]) -> Config:
             f"{checked.output}: Dataflow's workers cannot see a folder on this machine.\n"
             "Take the runner from beam.args, or run on Kubeflow with a gs:// pipeline root."
         )
+    layout = Layout(checked.output)
+    is_ours = any(map(os.path.isdir, (os.path.dirname(layout.metadata), layout.serving)))
+    for path in () if is_ours else (layout.report, layout.metrics, layout.steps, layout.rejects):
+        if os.path.exists(path):
+            raise InputError(f"{path}: a run would overwrite this file.\nChoose another `output`.")
     return checked
 
 

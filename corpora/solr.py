@@ -1,10 +1,9 @@
 """The synonym files of Solr, Elasticsearch and OpenSearch: `sofa, couch` and `tv => television`."""
 
+import contextlib
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, product
-from typing import IO
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, product
 
 from corpora.lines import filled_lines
 from corpora.records import Reject, WordPair, entity_name
@@ -70,35 +69,18 @@ def _sides(line: str) -> list[list[str]]:
     return sides
 
 
-class Writer:
-    """Writes each pair of names once, as a rule that works both ways.
+def rule(pair: Sequence[str]) -> str:
+    """The line that makes two names synonyms both ways, or empty if Lucene would refuse it."""
+    terms = list(map(_term, pair))
+    if not all(any(c.isalpha() or c.isdecimal() for c in term) for term in terms):
+        return ""
+    return ", ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in terms)
 
-    Attributes:
-        left_out: How many pairs were not written, by the reason.
-    """
 
-    def __init__(self, file: IO[bytes], excluded: Iterable[Sequence[str]] = ()) -> None:
-        self._file, self._excluded = file, {frozenset(map(_term, pair)) for pair in excluded}
-        self._seen: set[frozenset[str]] = set()
-        self.left_out: Counter[str] = Counter()
-
-    def add(self, heading: str, pairs: Iterable[Sequence[str]]) -> int:
-        """Writes the new pairs under a comment, and returns how many there are."""
-        lines = []
-        for pair in pairs:
-            terms = list(map(_term, pair))
-            if len(key := frozenset(terms)) < 2 or key in self._seen:
-                continue
-            self._seen.add(key)
-            if key in self._excluded:
-                self.left_out["excluded pairs"] += 1
-            elif not all(any(c.isalpha() or c.isdecimal() for c in term) for term in terms):
-                self.left_out["pairs with a term of only punctuation, which Lucene refuses"] += 1
-            else:
-                lines.append(", ".join(_SPECIAL.sub(r"\\\g<0>", term) for term in terms))
-        if lines:
-            self._file.write("\n".join([f"# {heading}", *lines, "\n"]).encode())
-        return len(lines)
+def pairs_in(line: str) -> Iterator[tuple[str, str]]:
+    """Every two terms of a rule, even of one that is commented out."""
+    with contextlib.suppress(Malformed):
+        yield from combinations(chain(*_sides(line.lstrip("# "))), 2)
 
 
 def _term(name: str) -> str:

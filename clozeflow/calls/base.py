@@ -1,10 +1,12 @@
 """What the calls of every task are built on: a client, and the life of its models or connection."""
 
 import itertools
+import logging
 import numbers
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
+from clozeflow.terminal.escaping import escaped
 from corpora.errors import InputError
 from serving.clients import Client
 from serving.clients.batches import predict_rows, too_long
@@ -43,6 +45,16 @@ class Calls:
         found = self._rows(kind, signature, inputs, sent)
         for outputs, (_, problem) in zip(found, checked, strict=True):
             yield outputs | {"problem": problem or outputs.get("problem", "")}
+
+
+def warnings_of(row: dict[str, Any]) -> list[str]:
+    """The row's `warning`, which a model of an earlier release lacks."""
+    return [row["warning"]] if row.get("warning") else []
+
+
+def log(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        logging.getLogger("clozeflow").warning(escaped(warning))
 
 
 def is_wide(k: int) -> bool:

@@ -1,10 +1,11 @@
 """The calls of the word vectors."""
 
+import itertools
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from clozeflow.calls.base import USUAL_K, Calls, is_wide
+from clozeflow.calls.base import USUAL_K, Calls, is_wide, log, warnings_of
 from clozeflow.calls.records import each_record
 from clozeflow.calls.results import Results
 from corpora.errors import InputError
@@ -61,6 +62,7 @@ class EmbeddingsCalls(Calls):
             return self._nearest("neighbors", {"word": word}, k)
         if row["problem"]:
             raise InputError(f"Not in the vocabulary: {word[:100]!r}.\n{row['problem']}")
+        log(warnings_of(row))
         if not row["known"]:
             _LOG.warning(
                 f"{word[:100]!r} is not in the vocabulary, so its vector is made from its spelling."
@@ -81,12 +83,13 @@ class EmbeddingsCalls(Calls):
             return Embedding(vectors[0], bool(known[0]), problems[0])
         asked = ([text] for text in _words(texts))
         found = [
-            (np.array(row["vector"], np.float32), row["known"], row["problem"])
+            (np.array(row["vector"], np.float32), row["known"], row["problem"], warnings_of(row))
             for row in self._rows_with_problems("embeddings", "embed", ["text"], asked)
         ]
         if not found:
             return Embedding(self.vectors([]), np.zeros(0, bool), [])
-        vectors, known, problems = zip(*found, strict=True)
+        vectors, known, problems, warnings = zip(*found, strict=True)
+        log(dict.fromkeys(itertools.chain(*warnings)))
         return Embedding(np.stack(vectors), np.array(known, bool), list(problems))
 
     def vectors(self, words: str | Iterable[str]) -> "np.ndarray":

@@ -1,11 +1,10 @@
 """The calls that answer questions."""
 
 import itertools
-import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from clozeflow.calls.base import USUAL_K, Calls, is_wide
+from clozeflow.calls.base import USUAL_K, Calls, is_wide, log, warnings_of
 from clozeflow.calls.records import each_record, plain
 from clozeflow.calls.replies import (
     REPLY_COLUMNS,
@@ -21,8 +20,7 @@ from corpora.errors import InputError
 from corpora.records import BLANK, entity_name
 from serving.clients.batches import BATCH_ROWS
 from serving.context_names import context_names
-
-logger = logging.getLogger("clozeflow")
+from serving.limits import MAX_QUERY_CHARACTERS
 
 Context = str | Iterable[str] | None
 _Asked = tuple[str, str]  # A question and its context, as the signatures take them.
@@ -44,8 +42,7 @@ class QACalls(Calls):
         [reply] = self.ask_many([(question, context)], k)
         if reply.error:
             raise InputError(reply.error)
-        for warning in reply.warnings:
-            logger.warning(warning)
+        log(reply.warnings)
         return Answers(reply.answers, reply.answered, reply.sources, reply.evidence)
 
     def ask_many(self, questions: Iterable[Any], k: int = USUAL_K) -> Stream[Reply]:
@@ -80,7 +77,7 @@ class QACalls(Calls):
             looked_up = dict(zip(distinct, found, strict=True))
             for ((text, _), row), names in zip(batch, unused, strict=True):
                 reasons = (_why_unused(name, row["context"], looked_up[name]) for name in names)
-                yield _reply(text, row, [why for why in reasons if why], k).to(text)
+                yield _reply(text, row, [*warnings_of(row), *filter(None, reasons)], k).to(text)
 
 
 def _asked(item: Any) -> _Asked:
@@ -101,6 +98,10 @@ def _unused(context: str, row: dict[str, Any]) -> list[str]:
 def _reply(question: str, row: dict[str, Any], warnings: list[str], k: int) -> Reply:
     if row["problem"] or not row["answers"][0]:
         return Reply(Answers(), [], [], _why_empty(question, row))
+    if len(question) > MAX_QUERY_CHARACTERS and BLANK not in question.lower():
+        # A model of an earlier release answers the start of it, and says nothing.
+        limit = f"{len(question):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}"
+        return Reply(Answers(), [], [], f"The question has {limit}.")
 
     def filled(*outputs: str) -> Iterator[tuple[Any, ...]]:
         columns = zip(*(row.get(name, ()) for name in outputs), strict=True)

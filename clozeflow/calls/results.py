@@ -17,11 +17,17 @@ _CELL_CHARACTERS = 300
 
 
 class Results(list[Item]):
-    """A list of named tuples, best first."""
+    """A list of named tuples, best first.
 
-    def __init__(self, items: Iterable[Item] = (), columns: Sequence[str] = ()) -> None:
+    Attributes:
+        warnings: What to know in reading them, such as that the end of the text was not read.
+    """
+
+    def __init__(
+        self, items: Iterable[Item] = (), columns: Sequence[str] = (), warnings: Iterable[str] = ()
+    ) -> None:
         super().__init__(items)
-        self._columns = tuple(columns)
+        self._columns, self.warnings = tuple(columns), list(warnings)
 
     def to_frame(self) -> "pd.DataFrame":
         """A DataFrame with a row for each item, and a column for each of its fields."""

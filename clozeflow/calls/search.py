@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from clozeflow.calls.base import Calls
+from clozeflow.calls.base import Calls, log, warnings_of
 from clozeflow.calls.results import Results, Stream
 from corpora.errors import InputError
+from serving.limits import MAX_QUERY_CHARACTERS
 
 
 class Match(NamedTuple):
@@ -44,6 +45,7 @@ class SearchCalls(Calls):
         [found] = self.search_many([text])
         if found.error:
             raise InputError(found.error)
+        log(found.results.warnings)
         return found.results
 
     def search_many(self, texts: Iterable[Any]) -> Stream[Found]:
@@ -57,7 +59,12 @@ class SearchCalls(Calls):
 
 def _found(text: str, row: dict[str, Any]) -> Found:
     matches = map(Match, *(row[name] for name in _MATCH))
-    return Found(text, Results((m for m in matches if m.id), Match._fields), row["problem"])
+    warnings = warnings_of(row)
+    if "warning" not in row and len(text) > MAX_QUERY_CHARACTERS:
+        warnings.append(f"Only the first {MAX_QUERY_CHARACTERS:,} characters were read.")
+    return Found(
+        text, Results((m for m in matches if m.id), Match._fields, warnings), row["problem"]
+    )
 
 
 def _cells(found: Found) -> tuple[Any, ...]:

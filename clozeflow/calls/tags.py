@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from clozeflow.calls.base import Calls
+from clozeflow.calls.base import Calls, log, warnings_of
 from clozeflow.calls.results import Results, Stream
 from corpora.errors import InputError
 
@@ -47,6 +47,7 @@ class TagsCalls(Calls):
         [tagged] = self.tag_many([text])
         if tagged.error:
             raise InputError(tagged.error)
+        log(tagged.tags.warnings)
         return tagged.tags
 
     def tag_many(self, texts: Iterable[Any]) -> Stream[Tagged]:
@@ -64,7 +65,7 @@ def _tagged(text: str, row: dict[str, Any]) -> Tagged:
 
     columns = row["tags"], row["probabilities"], row["chosen"], filled("words"), filled("post_ids")
     tags = (tag for tag in map(Tag, *columns) if tag.name)
-    return Tagged(text, Results(tags, Tag._fields), row["problem"])
+    return Tagged(text, Results(tags, Tag._fields, warnings_of(row)), row["problem"])
 
 
 def _cells(tagged: Tagged) -> tuple[Any, ...]:

@@ -32,7 +32,7 @@ def demo(
     extras.require_pipeline()
     config = output / "clozeflow.toml"
     before = config.read_bytes() if config.is_file() else b""
-    is_taken = config.exists() or (output / "data").exists()
+    is_taken = any((output / name).exists() for name in (config.name, "data", "serving"))
     if output.is_file() or (is_taken and not files.is_demo_config(before)):
         raise InputError(
             f"{output}: the demo would overwrite your files here.\nChoose another --output."
@@ -55,4 +55,4 @@ def demo(
         *summary.next_steps(result.output, result.metrics, **texts, neighbors="dataframe"),
         sep="\n",
     )
-    print(f"  {summary.program('clozeflow')} init YOUR_FILES… > clozeflow.toml")
+    print(f"  {summary.program('clozeflow')} init YOUR_FILES… --output clozeflow.toml")

@@ -31,14 +31,12 @@ def evaluate(
     Example: clozeflow evaluate runs/foldoc dev.jsonl EN-MEN-TR-3k.txt
     """
     from clozeflow import scoring
+    from clozeflow.output_file import replacing
     from components.task import tasks, tasks_in
-    from corpora.errors import InputError
 
     results = scoring.evaluate(model, files)
     if predictions:
-        if any(predictions.resolve() == Path(f["file"]).resolve() for f in results["files"]):
-            raise InputError(f"{predictions}: this is a test file.\nGive --predictions another.")
-        with predictions.open("w", encoding="utf-8") as file:
+        with replacing(predictions) as path, path.open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(row) + "\n" for row in results.predictions)
     if as_json:
         print(json.dumps(results))

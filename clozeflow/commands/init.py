@@ -1,10 +1,14 @@
 """`clozeflow init`"""
 
 import logging
+import os
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from clozeflow.terminal.escaping import escaped, print_in_utf8
 from corpora.errors import InputError
 
 
@@ -18,21 +22,32 @@ def init(
         str | None,
         typer.Option(metavar="NAME", help="The encoder: a name on the hub, or a folder."),
     ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="A new file for the config. Default: print it."
+        ),
+    ] = None,
 ) -> None:
-    """Look at your files and print a config for them.
+    """Look at your files and write a config for them.
 
-    Example: clozeflow init Posts.xml ppdb-xl.txt.gz > clozeflow.toml
+    Example: clozeflow init Posts.xml ppdb-xl.txt.gz --output clozeflow.toml
     """
     from pydantic import ValidationError
 
     from clozeflow.first_config.encoder import named
     from clozeflow.first_config.plan import plan
     from clozeflow.first_config.text import config_text
+    from clozeflow.output_file import replacing
+    from corpora import storage
     from corpora.source import DEFAULT_ENCODING, Source
     from corpora.survey import survey
 
     if no_encoder and encoder is not None:
         raise InputError("--encoder and --no-encoder contradict each other. Give one of them.")
+    if output and os.path.realpath(output.expanduser().parent) != os.path.realpath("."):
+        files = list(map(storage.absolute, files))  # A config's paths are relative to itself.
+        encoder = os.path.abspath(encoder) if encoder and os.path.isdir(encoder) else encoder
     choice = None if encoder is None else named(encoder)
     try:
         findings = survey([Source(path=path or ".", encoding=encoding) for path in files])
@@ -49,5 +64,10 @@ def init(
             f"All {len(paths)} inputs are given the encoding {encoding}, which garbles accents "
             "and quotes in UTF-8 files. In the config, take it off the inputs that are UTF-8."
         )
-    # TOML is UTF-8, whatever the terminal's encoding.
-    typer.echo(config.encode(errors="surrogateescape"), nl=False)
+    if not output:
+        print_in_utf8()
+        print(config, end="")
+        return
+    with replacing(output, keeps_note=False) as path:
+        path.write_text(escaped(config), encoding="utf-8", errors="backslashreplace")
+    print(f"Wrote {output}. Read it, and then: clozeflow check {output}", file=sys.stderr)

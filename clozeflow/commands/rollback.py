@@ -7,6 +7,7 @@ import typer
 
 from corpora import storage
 from serving.store import publishing, stores
+from serving.store.withdrawal import quotes
 
 
 def rollback(
@@ -38,6 +39,5 @@ def rollback(
         if address:
             publishing.publish(folder, address)
     print(f"{kind} version {target} is served again, as version {copy}.")
-    config = pushed[kind].record(copy).get("provenance", {}).get("config", {})
-    if config.get(kind, {}).get("quote"):
+    if quotes(kind, pushed[kind].record(copy)):
         print(MAY_QUOTE)

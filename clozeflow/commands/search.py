@@ -60,6 +60,6 @@ def _search_file(model: Model, path: str) -> None:
     def answer(records: Iterator[record_file.Asked]) -> Iterator[dict[str, Any]]:
         for found in model.search_many(asked.text for asked in records):
             results = [quoting.keys(m) | {"score": round(m.score, 6)} for m in found.results]
-            yield {"results": results, "error": found.error}
+            yield {"results": results, "warnings": found.results.warnings, "error": found.error}
 
     record_file.print_lines(path, text_file.read(path), answer, "texts")

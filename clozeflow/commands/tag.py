@@ -8,15 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from clozeflow.model import Model
-from clozeflow.querying import (
-    MODEL_HELP,
-    CaFile,
-    Server,
-    Timeout,
-    open_model,
-    print_table,
-    printable,
-)
+from clozeflow.querying import MODEL_HELP, CaFile, Server, Timeout, open_model, print_table
 
 logger = logging.getLogger("clozeflow")
 
@@ -59,10 +51,10 @@ def _tag_one(model: Model, text: str, explain: bool) -> None:
     tags = model.tag(text)
     print_table([[tag.name, f"{tag.probability:.3f}"] for tag in tags])
     chosen = ", ".join(tag.name for tag in tags if tag.chosen)
-    print("\n" + printable(f"Chosen: {chosen}" if chosen else "No tag is likely enough to choose."))
+    print(f"\nChosen: {chosen}" if chosen else "\nNo tag is likely enough to choose.")
     for tag in tags if explain else ():
         words, posts = (", ".join(each) or "none" for each in (tag.words, tag.posts))
-        print(printable(f"{tag.name}: words {words}; similar posts {posts}"))
+        print(f"{tag.name}: words {words}; similar posts {posts}")
 
 
 def _tag_file(model: Model, path: str, explain: bool) -> None:
@@ -76,6 +68,7 @@ def _tag_file(model: Model, path: str, explain: bool) -> None:
                 "probabilities": [round(tag.probability, 6) for tag in tagged.tags],
                 "chosen": tagged.chosen,
                 **{key: [getattr(tag, key) for tag in tagged.tags] for key in reasons},
+                "warnings": tagged.tags.warnings,
                 "error": tagged.error,
             }
 

@@ -1,12 +1,10 @@
 """`clozeflow vectors`"""
 
-import contextlib
-import itertools
-import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,6 +18,10 @@ if TYPE_CHECKING:
 THRESHOLD = 0.8  # Chosen with benchmarks/vectors_synonyms.py.
 
 _BINARY = {".txt": False, ".vec": False, ".bin": True}
+_LEFT_OUT = {
+    "excluded": "excluded pairs",
+    "punctuation": "pairs with a term of only punctuation, which Lucene refuses",
+}
 
 Model = Annotated[Path, typer.Argument(help=MODEL_HELP)]
 
@@ -32,11 +34,12 @@ def export(
 
     Example: clozeflow vectors export runs/foldoc vectors.bin
     """
+    from clozeflow.output_file import replacing
     from corpora.vector_files import MAX_WORD_BYTES, write_vectors
 
     if file.suffix.lower() not in _BINARY or file.expanduser().is_dir():
         raise InputError(f"{file}: name a file that ends in .txt for text, or .bin for binary.")
-    with _writing(file) as stream:
+    with replacing(file) as path, path.open("wb") as stream:
         words, vectors = _vectors(store.resolve(model, "embeddings"))
         count = write_vectors(stream, words, vectors, _BINARY[file.suffix.lower()])
     _say(f"Wrote {count:,} vectors of length {vectors.shape[1]} to {file}")
@@ -49,52 +52,49 @@ def export(
 
 def synonyms(
     model: Model,
-    file: Annotated[Path, typer.Argument(help="The file to write, such as synonyms.txt.")],
+    file: Annotated[Path, typer.Argument(help="The file to add to, such as synonyms.txt.")],
     threshold: Annotated[
         float,
         typer.Option(min=0, max=1, help="The least cosine of two neighbours; 1 leaves them out."),
     ] = THRESHOLD,
     exclude: Annotated[
         list[Path] | None,
-        typer.Option(
-            metavar="FILE", help="Pairs to leave out, such as lines cut from an earlier result."
-        ),
+        typer.Option(metavar="FILE", help="Pairs never to add."),
     ] = None,
 ) -> None:
     """Write synonyms for Solr, Elasticsearch and OpenSearch.
 
-    They are your lexicons' pairs, the entities' spellings, and words with very close vectors.
+    Your lexicons' pairs and the entities' spellings are written as rules, and words with very close
+    vectors as comments, to review. A later call adds only what is new, and keeps your edits.
 
-    Example: clozeflow vectors synonyms runs/foldoc synonyms.txt --exclude wrong.txt
+    Example: clozeflow vectors synonyms runs/foldoc synonyms.txt
     """
-    from corpora import solr
+    from clozeflow import synonym_file
+    from clozeflow.output_file import EditedList
     from keras_models.embeddings.synonyms import close_pairs
     from serving import given_synonyms
 
     excluded = [pair for path in exclude or [] for pair in _pairs_in(path.expanduser(), file)]
-    with _writing(file) as stream:
-        path = store.resolve(model, "embeddings")
-        words, vectors = _vectors(path)
-        if not (given := given_synonyms.read(path)):
-            _say("This version holds no lexicon or spellings. Run again to get those too.")
-            given = given_synonyms.Given([], [], len(words))
-        seen = slice(given.seen if threshold < 1 else 0)
-        close = close_pairs(words[seen], vectors[seen], threshold)
-        rules = solr.Writer(stream, excluded)
-        spelt = rules.add("The entities' spellings", given.spellings)
-        listed = rules.add("From the lexicons", given.lexicon)
-        near = sum(
-            rules.add(f"To review: neighbours with a cosine of {cosine}", (p[:2] for p in pairs))
-            for cosine, pairs in itertools.groupby(close, lambda pair: f"{pair[2]:.2f}")
-        )
-    _say(
-        f"Wrote {spelt + listed + near:,} pairs to {file}: {spelt:,} spellings, {listed:,} from "
-        f"the lexicons and {near:,} neighbours."
-    )
-    for reason, count in rules.left_out.items():
-        _say(f"Left out {count:,} {reason}.")
-    if near:
-        _say("Review the neighbours, at its end: move wrong lines to a file for --exclude.")
+    listed = EditedList(file)
+    words, vectors = _vectors(path := store.resolve(model, "embeddings"))
+    if not (given := given_synonyms.read(path)):
+        _say("This version holds no lexicon or spellings. Run again to get those too.")
+        given = given_synonyms.Given([], [], len(words))
+    seen = slice(given.seen if threshold < 1 else 0)
+    close: dict[str, Any] = defaultdict(list)
+    for *pair, cosine in close_pairs(words[seen], vectors[seen], threshold):
+        close[f"To review: neighbours with a cosine of {cosine:.2f}"].append(pair)
+    own: dict[str, Any] = {
+        synonym_file.SPELLINGS: given.spellings,
+        synonym_file.LEXICON: given.lexicon,
+    }
+    counts = synonym_file.add_pairs(listed, own, close, excluded)
+    _say(f"Added {counts['rules']:,} rules to {file}, and {counts['comments']:,} pairs to review.")
+    if counts["comments"]:
+        _say("Those are comments, at its end. To accept one, remove its #.")
+    for key, reason in _LEFT_OUT.items():
+        if counts[key]:
+            _say(f"Left out {counts[key]:,} {reason}.")
 
 
 def _pairs_in(path: Path, written: Path) -> Iterator[tuple[str, str]]:
@@ -106,7 +106,7 @@ def _pairs_in(path: Path, written: Path) -> Iterator[tuple[str, str]]:
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     if path.resolve() == written.expanduser().resolve():
-        raise InputError(f"{path}: the result would replace this file.\nGive it another name.")
+        raise InputError(f"{path}: this is the file to add to.\nGive it another name.")
     source = Source(path=str(path))
     read = lexicons.read_lexicon if table_format(source) else solr.read_pairs
     if not (pairs := [pair[:2] for pair in strict(read(source))]):
@@ -124,25 +124,6 @@ def _vectors(path: Path) -> tuple[list[str], "np.ndarray"]:
         return embeddings.read(path)
     except (tf.errors.OpError, ValueError, IndexError) as error:
         raise InputError(f"{path}: the vectors do not load ({error}).") from None
-
-
-@contextlib.contextmanager
-def _writing(file: Path) -> Iterator[IO[bytes]]:
-    """Writes aside first, so that a failure leaves no half file under the real name."""
-    file = file.expanduser()
-    if file.is_dir():
-        raise InputError(f"{file}: this is a folder. Name a file.")
-    if not file.parent.is_dir():
-        raise InputError(f"{file}: the folder {file.parent} does not exist.")
-    partial, existed = file.with_name(f".{file.name}.{os.getpid()}"), file.exists()
-    try:
-        with partial.open("wb") as stream:
-            yield stream
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
-    if existed:
-        _say(f"Replaced the earlier {file}")
 
 
 def _say(message: str) -> None:

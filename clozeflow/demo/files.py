@@ -1,12 +1,14 @@
 """Writing the demo's input files and config, which are like any user's."""
 
 import json
+import logging
 import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from clozeflow.demo.docstrings import read_package
+from clozeflow.output_file import ChangedFile, replacing
 from keras_models.encoder.settings import SMALL
 
 PACKAGES = ("sklearn", "keras.src", "pandas.core")
@@ -68,17 +70,23 @@ def write_demo(folder: Path, packages: Iterable[str] = PACKAGES, has_encoder: bo
     }
     classes = (d.name for d in docstrings if d.name == d.owner and _NOT_A_WORD.fullmatch(d.name))
     relatives = (" ".join([d.name, *d.see_also]) for d in docstrings if d.see_also)
-    _write(folder / "clozeflow.toml", config_text(has_encoder).splitlines())
+    folder.mkdir(parents=True, exist_ok=True)
+    (config := folder / "clozeflow.toml").write_text(config_text(has_encoder), encoding="utf-8")
     _write(folder / "data/posts.jsonl", (json.dumps({"id": i} | p) for i, p in posts.items()))
     _write(folder / "data/eval.jsonl", QUESTIONS.read_text(encoding="utf-8").splitlines())
     _write(folder / "data/entities.txt", dict.fromkeys(classes))
     _write(folder / "data/see-also.txt", relatives)
-    return folder / "clozeflow.toml"
+    return config
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:
     """Leaves an unchanged file alone, so that a second demo comes from the cache."""
-    text = "".join(f"{line}\n" for line in lines)
-    if not path.exists() or path.read_text(encoding="utf-8") != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+    content = "".join(f"{line}\n" for line in lines).encode()
+    if path.exists() and path.read_bytes() == content:
+        return
+    path.parent.mkdir(exist_ok=True)
+    try:
+        with replacing(path) as new:
+            new.write_bytes(content)
+    except ChangedFile:
+        logging.getLogger("clozeflow").warning(f"Using {path} as it is. Delete it for the demo's.")

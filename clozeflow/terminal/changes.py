@@ -9,9 +9,9 @@ _WIDTH = 110
 
 
 def describe_changes(task: Task, changes: dict[str, Any], most: int) -> list[str]:
-    """Shows the first `most` of each list, and no control code from the data."""
+    """Shows the first `most` of each list."""
     lines = (line[:_WIDTH] + "…" * (len(line) > _WIDTH) for line in _lines(task, changes, most))
-    return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+    return [line.replace("\n", " ") for line in lines]
 
 
 def _lines(task: Task, changes: dict[str, Any], most: int) -> Iterator[str]:

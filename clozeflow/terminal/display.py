@@ -9,6 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from clozeflow.terminal.escaping import escaped
 from components.progress import Progress
 
 _PLAIN_INTERVAL = 15.0
@@ -23,6 +24,7 @@ class Display:
     """Shows one step at a time. Use it as a context manager."""
 
     def __init__(self, screen: TextIO, live: bool = True) -> None:
+        screen = getattr(screen, "unescaped", screen)
         self._console = Console(file=screen, highlight=False, markup=False, emoji=False)
         self._is_live = live and self._console.is_terminal
         self._label = ""
@@ -69,7 +71,7 @@ class Display:
         return seconds
 
     def say(self, line: str, dim: bool = False, style: str | None = None) -> None:
-        self._console.print(line, style="dim" if dim else style, soft_wrap=True)
+        self._console.print(escaped(line), style="dim" if dim else style, soft_wrap=True)
 
     def _pace(self) -> str:
         """The share done, the rate and the time left, as far as they are known."""

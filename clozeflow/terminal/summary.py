@@ -10,7 +10,7 @@ from clozeflow.terminal.changes import describe_changes
 from components.task import Task, tasks, tasks_in
 from tfx_pipeline.layout import Layout
 
-MAY_QUOTE = "It may quote posts that have been deleted since it was trained."
+MAY_QUOTE = "It may quote posts that have been deleted or made private since it was trained."
 
 
 def short(path: str) -> str:
@@ -29,11 +29,14 @@ def results(metrics: dict[str, Any]) -> list[str]:
     lines = []
     for name, task in tasks().items():
         if result := metrics.get(name):
-            more = _verdict(task, result)
-            quotes = metrics["provenance"]["config"].get(name, {}).get("quote")
-            if result["verdict"] == "refused" and result["version"] and quotes:
-                more.append(f"Version {result['version']} is still served. {MAY_QUOTE}")
+            more = _verdict(task, result) + _served(result)
             lines += [f"{task.title:<13} {result['summary']}", *(f"{'':<14}{m}" for m in more)]
+        elif left := metrics["untrained"].get(name):
+            lines.append(f"{task.title:<13} not trained: {_untrained(**left)}")
+    if private := metrics["data"].get("private"):
+        lines.append(
+            f"{'Left out':<14}{private:,} private records, such as drafts or internal notes"
+        )
     devices = {task.title: metrics[task.name].get("device") for task in tasks_in(metrics)}
     if used := {title: device for title, device in devices.items() if device}:
         each = [f"{device} ({title})" for title, device in used.items()]
@@ -44,6 +47,26 @@ def results(metrics: dict[str, Any]) -> list[str]:
     return lines
 
 
+def _served(result: dict[str, Any]) -> list[str]:
+    """What to know of the version that is served, where that is not this run's model."""
+    if not result["version"] or not (result["verdict"] == "refused" or _is_rolled_back(result)):
+        return []
+    return [f"Version {result['version']} is still served." + f" {MAY_QUOTE}" * result["quotes"]]
+
+
+def _is_rolled_back(result: dict[str, Any]) -> bool:
+    return result["verdict"] == "unchanged" and "rolled back" in result["reason"]
+
+
+def _untrained(version: int, moved_to: str | None) -> str:
+    if not moved_to:
+        return f"version {version} is still served"
+    return (
+        f"version {version} is NO LONGER SERVED, since it shows posts that may be gone by now.\n"
+        f"{'':<14}It is kept in {short(moved_to)}. To serve one again, add it to `models`."
+    )
+
+
 def _verdict(task: Task, result: dict[str, Any]) -> list[str]:
     if result["verdict"] == "refused":
         lines = [f"REFUSED. {result['reason']}"]
@@ -51,7 +74,7 @@ def _verdict(task: Task, result: dict[str, Any]) -> list[str]:
             lines += [f"Against version {changes['old']}, on both exams:"]
             lines += [f"  {line}" for line in describe_changes(task, changes, 5)]
         return lines
-    if "rolled back" in result["reason"]:
+    if _is_rolled_back(result):
         return [f"unchanged. {result['reason']}"]
     if result["verdict"] == "unchanged":
         return [f"unchanged: version {result['version']} is already this model"]

@@ -14,7 +14,9 @@ from components.pusher.executor import RESULT
 from components.report.analysis import ANALYSIS
 from components.task import tasks
 from corpora.storage import read_bytes, read_json, subfolders, write_json, write_text
+from serving.store import Store
 from serving.store.record import now
+from serving.store.withdrawal import quotes, withdraw_untrained
 
 FORMAT_VERSION = 1
 
@@ -48,6 +50,11 @@ class Executor(base_executor.BaseExecutor):
             run[name] = found.get("figures", {}) | read_json(os.path.join(pushed, RESULT))
             run[name]["changes"] = found.get("changes")
             run[name]["device"] = found["training"].get("device")
+            version = run[name]["version"]
+            run[name]["quotes"] = bool(version) and quotes(
+                name, Store(output, name).record(version)
+            )
+        run["untrained"] = withdraw_untrained(output, analyses)
         write_json(os.path.join(output, "metrics.json"), run)
 
         steps = read_steps(output, since=os.path.join(pushed, RESULT))

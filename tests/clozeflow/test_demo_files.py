@@ -50,6 +50,11 @@ def test_docstrings_become_ordinary_input_files(tmp_path, monkeypatch):
         "tags": ["kitchen.pots"],
     }
 
+    (tmp_path / "demo/data/entities.txt").write_text("Spoon\n")
+    (tmp_path / "kitchen/pots.py").write_text(SOURCE.replace("Holds soup", "Holds stew"))
+    write_demo(tmp_path / "demo", ["kitchen"])
+    assert (lines("entities.txt"), "Holds stew" in lines("posts.jsonl")[1]) == (["Spoon"], True)
+
 
 def test_what_the_demo_shows_is_among_the_questions_that_it_is_measured_on():
     measured = {json.loads(line)["question"] for line in QUESTIONS.read_text().splitlines()}

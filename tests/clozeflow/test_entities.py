@@ -1,11 +1,13 @@
 import csv
 import json
+import shutil
 
 import pytest
 from typer.testing import CliRunner
 
 from clozeflow.cli import app
 from corpora import read
+from corpora.errors import InputError
 from corpora.source import Source
 
 PAGES = {
@@ -73,3 +75,25 @@ def test_the_table_can_be_saved_by_a_spreadsheet(wiki, tmp_path, name, delimiter
         "co": "café-ops",
         "the-café": "café-ops",
     }
+
+
+def test_output_adds_a_new_page_to_the_configs_own_list(wiki, tmp_path):
+    shutil.copytree(wiki / "pages", tmp_path / "pages")
+    file = tmp_path / "entities.tsv"
+
+    def propose():
+        invoke(tmp_path, "entities", "--output", str(file), data='entities = "entities.tsv"')
+        return file.read_text()
+
+    assert propose() == (wiki / "entities.tsv").read_text()
+    lines = file.read_text().splitlines(keepends=True)
+    file.write_text(edited := "".join(line for line in lines if not line.startswith("aws")))
+    (tmp_path / "pages/parking.md").write_text("# Parking\n\nIt is free.\n")
+    [added] = propose().removeprefix(edited).splitlines()
+    assert added.startswith("parking\t")
+
+
+@pytest.mark.parametrize("name", ["pages/hosting.md", "c.toml", "list.xlsx", "list.tsv.gz"])
+def test_output_is_never_an_input_or_a_file_that_takes_no_lines(wiki, name):
+    words = ["entities", str(wiki / "c.toml"), "--output", str(wiki / name)]
+    assert isinstance(CliRunner().invoke(app, words).exception, InputError)

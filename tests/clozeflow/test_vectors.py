@@ -29,15 +29,15 @@ def model(tmp_path_factory):
 
 
 def test_export_writes_what_gensim_loads(model, tmp_path, capsys):
-    (tmp_path / "v.txt").write_text("earlier")
     for name, binary in [("v.txt", False), ("v.BIN", True)]:
         export(model, tmp_path / name)
-        said = capsys.readouterr().err
-        assert ("Replaced" in said, "Left out 2 words" in said) == (not binary, True)
+        assert "Left out 2 words" in capsys.readouterr().err
         loaded = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=binary)
         assert loaded.index_to_key == [*list(ANGLES)[:10], "settee", "divan"]
         np.testing.assert_array_equal(loaded["c#"], VECTORS[1])
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["v.BIN", "v.txt"]
+    (tmp_path / "mine.txt").write_text("1 1\nmine 0.5\n")
+    with pytest.raises(InputError, match="left as it is"):
+        export(model, tmp_path / "mine.txt")
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_synonyms_are_the_spellings_the_lexicon_and_mutual_neighbours(model, tmp
     assert (tmp_path / "s.txt").read_text().split("\n\n") == [
         "# The entities' spellings\nvisual studio, vs",
         "# From the lexicons\nsofa, couch\n" + r"\#1, a\,b\=>c\\",
-        "# To review: neighbours with a cosine of 1.00\nc#, csharp",
-        "# To review: neighbours with a cosine of 0.99\naws, azure",
+        "# To review: neighbours with a cosine of 1.00\n# c#, csharp",
+        "# To review: neighbours with a cosine of 0.99\n# aws, azure",
         "",
     ]
     assert "Left out 1 pairs with a term of only punctuation" in capsys.readouterr().err
@@ -64,11 +64,28 @@ def test_synonyms_are_the_spellings_the_lexicon_and_mutual_neighbours(model, tmp
 def test_pairs_are_left_out_by_a_file_or_the_threshold(model, tmp_path):
     wrong, file = tmp_path / "wrong.txt", tmp_path / "s.txt"
     wrong.write_bytes("\ufeffAzure, AWS\r\nvs,visual studio\r\n\\#1, a\\,b\\=>c\\\\".encode())
-    for threshold, expected in [(0.9, ["sofa, couch", "c#, csharp"]), (1, ["sofa, couch"])]:
+    for threshold, expected in [(1, ["sofa, couch"]), (0.9, ["sofa, couch", "# c#, csharp"])]:
         synonyms(model, file, threshold, [wrong])
-        assert [line for line in file.read_text().splitlines() if line[:1].strip("#")] == expected
-    with pytest.raises(InputError, match="would replace this file"):
+        assert [line for line in file.read_text().splitlines() if "," in line] == expected
+    with pytest.raises(InputError, match="the file to add to"):
         synonyms(model, wrong, exclude=[wrong])
+
+
+def test_a_second_call_keeps_the_review_and_adds_only_what_is_new(model, tmp_path):
+    synonyms(model, file := tmp_path / "s.txt", threshold=0.995)
+    edited = "# Ours\r\nk8s => kubernetes\r\nVS, Visual Studio\r\nc#, csharp".encode("utf-8-sig")
+    file.write_bytes(edited)
+    for _ in range(2):
+        synonyms(model, file)
+        added = b"\r\n# To review: neighbours with a cosine of 0.99\r\n# aws, azure\r\n\r\n"
+        assert file.read_bytes() == edited + added
+
+
+def test_no_rule_comes_back_to_an_earlier_releases_file(model, tmp_path):
+    (file := tmp_path / "s.txt").write_text("# From the lexicons\nsofa, couch\n")
+    synonyms(model, file)
+    assert [line for line in file.read_text().split("\n") if line[:1].strip("#")] == ["sofa, couch"]
+    assert "\n# visual studio, vs\n" in file.read_text()
 
 
 @pytest.mark.slow
@@ -77,7 +94,8 @@ def test_lucene_reads_the_synonyms(model, tmp_path):
     for jar in ("lucene-core", "lucene-analysis-common"):
         wanted = [f"-Dartifact=org.apache.lucene:{jar}:9.12.1", "-DoutputDirectory=."]
         subprocess.run(["mvn", "-q", "-B", "dependency:copy", *wanted], cwd=tmp_path, check=True)
-    synonyms(model, tmp_path / "s.txt")
+    synonyms(model, file := tmp_path / "s.txt")
+    file.write_text(file.read_text().replace("# c#,", "c#,"))
     program = ["java", "-cp", "*", Path(__file__).with_name("ExpandSynonyms.java")]
     printed = subprocess.check_output(
         [*program, "s.txt", "vs", "#1", "c#"], cwd=tmp_path, text=True
