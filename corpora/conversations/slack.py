@@ -89,6 +89,7 @@ def read_export(shard: Shard) -> Iterator[Post | Reject]:
 
 def _read_zip(source: Source) -> Iterator[Post | Reject]:
     with _zip(source.path) as archive:
+        archives.check_zip(source.path, archive)
         members = {_member_name(member): member for member in archive.infolist()}
 
         def load(name: str) -> list[Message]:

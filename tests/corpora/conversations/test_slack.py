@@ -120,7 +120,7 @@ def test_damaged_files_are_named(tmp_path):
     with pytest.raises(InputError, match=r"channels\.json, line 1: not valid JSON"):
         read(file)
     with zipfile.ZipFile(tmp_path / "big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("deck/2024-03-04.json", file.read_bytes() + b" " * 2**27)
+        archive.writestr("deck/2024-03-04.json", file.read_bytes() + b" " * 40_000_000)
     with pytest.raises(InputError, match="limit"):
         read(tmp_path / "big.zip")
 
