@@ -53,7 +53,7 @@ class Writer:
         return len(self._pieces)
 
     def mention(self, place: int, entity: str) -> None:
-        if self._is_prose_since(place):
+        if entity and self._is_prose_since(place):
             self._mentions.append(Mention(self._starts[place], self._length, entity))
 
     def mark(self, place: int, kind: str) -> None:

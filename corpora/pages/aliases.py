@@ -24,7 +24,9 @@ def read_aliases(source: Source) -> Iterator[WordPair]:
         if is_page(file.path) and not site.is_private(file.path):
             entity = site.entity(file.path)
             yield from (
-                WordPair(name, entity) for name in site.aliases(file.path) if name != entity
+                WordPair(name, entity)
+                for name in site.aliases(file.path)
+                if entity not in ("", name)
             )
         elif mediawiki.is_export(file.path):
             yield from mediawiki.read_redirects(file)

@@ -1,6 +1,7 @@
 """Pages that their site does not publish."""
 
 import contextlib
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,6 +24,17 @@ def is_draft(fields: dict[str, Any]) -> bool:
     return not opens <= now <= (_time(fields.get("expirydate")) or now)
 
 
+def is_dated_ahead(fields: dict[str, Any]) -> bool:
+    """Hugo and Jekyll hold such a page back. Elsewhere its date may be that of an event."""
+    return is_draft({"publishdate": fields.get("date")})
+
+
+def has_drafts_below(fields: dict[str, Any]) -> bool:
+    cascade = fields.get("cascade")
+    given = cascade if isinstance(cascade, list) else [cascade]
+    return any(isinstance(values, dict) and is_draft(values) for values in given)
+
+
 def _word(value: Any) -> str:
     return str(value).lower() if isinstance(value, str | bool) else ""
 
@@ -30,6 +42,6 @@ def _word(value: Any) -> str:
 def _time(value: Any) -> datetime | None:
     if not isinstance(value, list | dict):
         with contextlib.suppress(ValueError):
-            time = datetime.fromisoformat(str(value))
+            time = datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", str(value)))
             return time if time.tzinfo else time.replace(tzinfo=UTC)
     return None

@@ -20,8 +20,8 @@ class PageLinks(Links):
         tags: The inline tags, such as `#greenhouse`, that have been taken out of the text so far.
     """
 
-    def __init__(self, site: Site, path: str) -> None:
-        self._site, self._path = site, path
+    def __init__(self, site: Site, path: str, has_wiki_links: bool) -> None:
+        self._site, self._path, self._has_wiki_links = site, path, has_wiki_links
         self.tags: list[str] = []
 
     def entity(self, address: str) -> str:
@@ -31,6 +31,9 @@ class PageLinks(Links):
         return self._site.entity(page)
 
     def write(self, writer: Writer, text: str) -> None:
+        if not self._has_wiki_links:
+            writer.add(text)
+            return
         at = 0
         for link in WIKI_LINK.finditer(text):
             writer.add(self._without_tags(text[at : link.start()]))

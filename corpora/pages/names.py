@@ -6,23 +6,17 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
-from corpora.archives import suffix
 from corpora.errors import InputError
-from corpora.lines import whole
-from corpora.markup import html
-from corpora.pages import front_matter, html_page
-from corpora.pages.drafts import is_draft
-from corpora.pages.files import HTML, PAGES
+from corpora.pages import documents, drafts, html_page, notion
+from corpora.pages.files import MARKUPS
 from corpora.records import entity_name
 from corpora.rejects import Malformed
 from corpora.source import Source
 from corpora.tags import parse_tags
 
-_SUFFIX = re.compile(rf"({'|'.join(map(re.escape, (*PAGES, '.txt')))})(\.gz|\.bz2|\.xz)?$", re.I)
+_SUFFIX = re.compile(rf"({'|'.join(map(re.escape, (*MARKUPS, '.txt')))})(\.gz|\.bz2|\.xz)?$", re.I)
 _INDEXES = ("index", "_index", "readme")
-_NOTION_ID = re.compile(r" [0-9a-f]{32}$")
 _ORDER = re.compile(r"(?:\d++[-_. ]++)++(?=\D)")  # As in `02-setup` and `2024-05-04-outage`.
-_HEADING = re.compile(r"\s*+(?:# ++(.++)|(.++)\n=++$)", re.M)
 
 
 class Outline(NamedTuple):
@@ -30,6 +24,7 @@ class Outline(NamedTuple):
 
     Attributes:
         addresses: What its front matter calls it in links, as Docusaurus's `slug` does.
+        has_drafts_below: Whether it makes drafts of its folder's pages, as Hugo's `cascade` can.
     """
 
     title: str = ""
@@ -37,12 +32,17 @@ class Outline(NamedTuple):
     addresses: tuple[str, ...] = ()
     is_confluence: bool = False
     is_draft: bool = False
+    is_dated_ahead: bool = False
+    has_drafts_below: bool = False
+    markup: str = ""
+    labels: dict[str, str] = {}
+    variables: dict[str, str] = {}
 
 
 def stem(path: str) -> str:
     """The file's name without its suffix. A folder's index page has the folder's name."""
     folder, name = posixpath.split(_SUFFIX.sub("", path))
-    return _NOTION_ID.sub("", posixpath.basename(folder) if name.lower() in _INDEXES else name)
+    return notion.ID.sub("", posixpath.basename(folder) if name.lower() in _INDEXES else name)
 
 
 def place(path: str) -> str:
@@ -63,32 +63,40 @@ def without_order(name: str) -> str:
 
 
 def entity(name: str, page: Outline) -> str:
-    """A page's entity. It has the file's name, unless that is an id or says what the title does."""
+    """A page's entity. It has the file's name, unless that is an id or says what the title does.
+
+    A page such as `[` has none, since every bracket in any text would mention it.
+    """
     title = page.title
     is_id = page.is_confluence or not re.search(r"[^\W\d_]", name)
-    if title and (is_id or _letters(title) == _letters(name)):
+    if _letters(title) and (is_id or _letters(title) == _letters(name)):
         return entity_name(title)
-    return entity_name(without_order(name) if title and not title[0].isdigit() else name)
+    name = without_order(name) if title and not title[0].isdigit() else name
+    return entity_name(name) if _letters(name) else ""
 
 
 def outline(source: Source) -> Outline:
     """Reads the page's top. A fault in it is reported where the page itself is read."""
     with contextlib.suppress(Malformed, InputError):
-        fields, text = front_matter.split(whole(source))
-        is_confluence = False
-        if suffix(source.path) in HTML:
-            page = html.parse(text)
-            fields, is_confluence = html_page.fields(page) | fields, html_page.is_confluence(page)
-        elif heading := _HEADING.match(text):
-            fields.setdefault("title", (heading[1] or heading[2]).replace("`", "").strip("* "))
-        title = text_field(fields, (source.title or "title").lower())
+        document = documents.load(source)
+        fields = document.fields
+        title = text_field(fields, (source.title or "title").lower()) or document.heading
         aliases = _aliases(fields)
         addresses = [text_field(fields, name) for name in ("slug", "id", "permalink")]
         # Hugo's aliases are a page's earlier addresses.
         addresses += [alias for alias in aliases if "/" in alias]
         names = tuple(alias for alias in aliases if "/" not in alias)
         return Outline(
-            title, names, tuple(filter(None, addresses)), is_confluence, is_draft(fields)
+            title,
+            names,
+            tuple(filter(None, addresses)),
+            is_confluence=document.markup == "html" and html_page.is_confluence(document.body),
+            is_draft=drafts.is_draft(fields),
+            is_dated_ahead=drafts.is_dated_ahead(fields),
+            has_drafts_below=drafts.has_drafts_below(fields),
+            markup=document.markup,
+            labels=document.labels,
+            variables=document.variables,
         )
     return Outline()
 

@@ -6,13 +6,16 @@ import json
 import os
 import posixpath
 import re
+from collections import defaultdict
 from urllib.parse import unquote
 
 from corpora import folders, storage
+from corpora.archives import suffix
 from corpora.errors import InputError
 from corpora.lines import head, whole
-from corpora.pages import names
-from corpora.pages.files import WIKI_LINK, is_page
+from corpora.markup.context import LABEL
+from corpora.pages import generators, includes, names
+from corpora.pages.files import MARKUPS, OFFICE, WIKI_LINK, holds_page, is_page
 from corpora.source import Shard, Source
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
@@ -26,6 +29,10 @@ _OBSIDIAN_TEMPLATES = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",
 }
+_PARTIAL_FOLDERS = re.compile(r"(^|/)(_partials?|_includes?|_snippets?|partials|_shared)/")
+_ANTORA_PAGE = re.compile(r"(?:[\w.-]++@)?(?:[\w-]*+:){1,2}+(?=[^:]*\.adoc$)")
+# Each AsciiDoc page has its own.
+_OWN_VARIABLES = ("id", "title", "name", "description", "keywords", "author", "type", "url", "path")
 _SAMPLE_PAGES = 50
 
 
@@ -39,17 +46,35 @@ def _site(source: Source, listing: str) -> "Site":
     return Site(source)
 
 
+def _is_linkable(file: Source) -> bool:
+    with contextlib.suppress(InputError):
+        may_be_page = file.format or file.path.endswith(".txt")
+        return is_page(file.path) or bool(may_be_page and holds_page(file))
+    return False
+
+
 class Site:
     """The pages that one entry of the config names."""
 
     def __init__(self, source: Source) -> None:
         self._source, self._root = source, folders.root(source)
-        self._paths = [file.path for file in folders.files(source) if is_page(file.path)]
+        self._paths = [file.path for file in folders.files(source) if _is_linkable(file)]
         self._by_place = {names.place(path): path for path in self._paths}
         # Of pages with one name, a link means the one nearest the top.
         by_depth = sorted(self._paths, key=lambda path: -path.count("/"))
         self._by_name = {names.key(self._name(path)): path for path in by_depth}
         self.outline = functools.cache(lambda path: names.outline(source.at(path)))
+        self._generator_in = functools.cache(generators.generator_in)
+        self._settings = functools.cache(generators.variables)
+        self._pages = frozenset(self._paths)
+
+    def text(self, path: str) -> str:
+        return whole(self._source.at(path))
+
+    def generator(self, path: str) -> str:
+        """The program that builds the page. Its settings may lie above the input's folder."""
+        folders = generators.folders_above(path, self._root if storage.is_remote(path) else None)
+        return next(filter(None, map(self._generator_in, folders)), "")
 
     def entity(self, path: str) -> str:
         """The entity that the page at this path is about."""
@@ -59,8 +84,16 @@ class Site:
 
     def is_private(self, path: str) -> bool:
         """Whether the page is left out because its site does not publish it."""
-        is_draft = "/_drafts/" in f"/{path}" or self.outline(path).is_draft
-        return is_draft and not self._source.include_private
+        if self._source.include_private:
+            return False
+        page, folders = self.outline(path), generators.folders_above(path, self._root)
+        indexes = self._pages.intersection(os.path.join(folder, "_index.md") for folder in folders)
+        return (
+            page.is_draft
+            or "/_drafts/" in f"/{path}"
+            or (page.is_dated_ahead and self.generator(path) in ("hugo", "jekyll"))
+            or any(self.outline(index).has_drafts_below for index in indexes)
+        )
 
     def aliases(self, path: str) -> tuple[str, ...]:
         """The page's other names, without any that is a page's own."""
@@ -78,6 +111,10 @@ class Site:
 
     def linked(self, origin: str, address: str) -> str | None:
         """The path of the page to which a link on the page at `origin` points."""
+        if address.startswith(LABEL):
+            return self._labelled(origin, address)[0]
+        if module := _ANTORA_PAGE.match(address):
+            address = address[module.end() :]
         if number := _CONFLUENCE_ID.search(address):
             return self._by_number.get(number[1])
         if _SCHEME.match(address):
@@ -96,14 +133,49 @@ class Site:
             return os.path.normpath(beside)  # The config names its pages one by one.
         return self.named(names.stem(target.rstrip("/")))
 
-    def frames_pages(self, path: str, text: str) -> bool:
+    def linked_title(self, origin: str, address: str) -> str:
+        """What a link with no words of its own shows."""
+        page, title = self._labelled(origin, address)
+        page = page or self.linked(origin, address)
+        if not page or self.is_private(page):
+            return ""
+        return title if address.startswith(LABEL) else self.outline(page).title
+
+    def variable(self, origin: str, name: str) -> str | None:
+        """What the site's settings define, or else all pages that define the name at all."""
+        for path in includes.settings_files(origin, self._root):
+            if name in self._settings(path):
+                return self._settings(path)[name]
+        return None if name in _OWN_VARIABLES else self._variables.get(name)
+
+    def included(self, target: str, origin: str) -> str | None:
+        """The file that an include means, if it is one whose change would be noticed."""
+        path = includes.resolve(target, origin, self._root)
+        return path if path in self._pages or path in self._included else None
+
+    def is_post(self, path: str) -> bool:
+        return path in self._pages and not self.is_partial(path)
+
+    def is_partial(self, path: str) -> bool:
+        """Whether the file is only a part of the pages that include it."""
+        inside, page = path.removeprefix(self._root).lstrip("/"), self.outline(path)
+        if page.markup == "mdx" or self.generator(path) == "docusaurus":
+            return "/_" in f"/{inside}" and len(self._paths) > 1
+        is_named = _PARTIAL_FOLDERS.search(inside) or posixpath.basename(path).startswith("_")
+        return bool(is_named or not page.title) and path in self._included
+
+    def frames_pages(self, path: str) -> bool:
         """Whether the file is navigation or a template, and so no page."""
         inside = path.removeprefix(self._root).lstrip("/")
         if _NAVIGATION.fullmatch(name := posixpath.basename(path)):
+            text = self.text(path)
             return name != "SUMMARY.md" or text.count("](") * 2 > text.strip().count("\n")
         if name == "index.html" and self.outline(path).is_confluence:
             return True
-        has_placeholders = _TEMPLATES.search(inside) and re.search(r"\{\{[a-z]|<%", text)
+        if name == "nav.adoc" and self.generator(path) == "antora":
+            return True
+        may_be_template = _TEMPLATES.search(inside) and self.outline(path).markup == "markdown"
+        has_placeholders = may_be_template and re.search(r"\{\{[a-z]|<%", self.text(path))
         return inside.startswith(self._template_folders) or bool(
             (has_placeholders and self.is_vault)
             or self.outline(path).title.startswith(("{{title", "<%"))
@@ -148,13 +220,49 @@ class Site:
     def _by_other_name(self) -> dict[str, str]:
         """This reads every page's top, so it waits for a link that no file's name settles."""
         found: dict[str, str] = {}
-        for path in self._paths:
+        for path in self._written:
             page = self.outline(path)
             addresses = (names.stem(address.rstrip("/")) for address in page.addresses)
             for name in (names.without_order(self._name(path)), *page.aliases, *addresses):
                 found.setdefault(names.key(name), path)
-        titles = {names.key(self.outline(path).title): path for path in self._paths}
+        titles = {names.key(self.outline(path).title): path for path in self._written}
         return {name: path for name, path in (titles | found).items() if name}
+
+    @functools.cached_property
+    def _included(self) -> set[str]:
+        files = map(self._source.at, self._paths)
+        return {path for file in files for path in includes.companions(file, self._root)}
+
+    @functools.cached_property
+    def _variables(self) -> dict[str, str]:
+        values = defaultdict(set)
+        for path in self._written:
+            for name, value in self.outline(path).variables.items():
+                values[name].add(value)
+        return {name: found.pop() for name, found in values.items() if len(found) == 1}
+
+    @functools.cached_property
+    def _by_label(self) -> dict[str, tuple[str, str]]:
+        return {
+            label.lower(): (path, title)
+            for path in reversed(self._written)
+            for label, title in self.outline(path).labels.items()
+        }
+
+    @functools.cached_property
+    def _written(self) -> list[str]:
+        """The published pages that are written in a markup, and so are quick to outline."""
+        paths = (path for path in self._paths if MARKUPS.get(suffix(path)) not in OFFICE)
+        return [path for path in paths if not self.is_private(path)]
+
+    def _labelled(self, origin: str, address: str) -> tuple[str | None, str]:
+        """The page that holds the label, and the heading that it stands before."""
+        if not address.startswith(LABEL):
+            return None, ""
+        label, own = address.removeprefix(LABEL), self.outline(origin).labels
+        return (
+            (origin, own[label]) if label in own else self._by_label.get(label.lower(), (None, ""))
+        )
 
     @functools.cached_property
     def _by_number(self) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Word and PDF files, each as the fields and the HTML of a page."""
