@@ -78,7 +78,9 @@ def directive(name: str, argument: str, lines: list[str], context: Context) -> D
         version, _, more = argument.partition(" ")
         return Directive(f"{_VERSIONS[name]} {version}: {more}".rstrip(": "), "", start)
     if _DESCRIBED.fullmatch(name):
-        return Directive("", element("p", element("code", html.escape(argument))), start)
+        return Directive(
+            "", element("p", element("code", html.escape(argument.replace("\\ ", "")))), start
+        )
     is_shown = _NOTE.fullmatch(name) or _TITLED.fullmatch(name)
     is_sentence = argument.count(" ") > 2 and argument[0].isupper()
     return Directive(

@@ -14,7 +14,7 @@ HYPHEN = "\ufdd1"  # Ends a line in the middle of a word.
 _BULLET = re.compile(r"(?:[•◦▪■●○‣·\ue000-\uf8ff]\s*+|[*–-]\s++|o\t)")
 _NUMBER = re.compile(r"\(?(?:\d{1,3}+(?:\.\d{1,3}+)*+\.?|[a-z])[.)]?\t|\(?\d{1,2}+[.)] ")
 _PAGE_NUMBER = re.compile(r"\W*+(?:page )?(?:\d++|[ivx]++)(?: ?(?:of|/) ?\d++)?\W*+", re.I)
-_CONTENTS_LINE = re.compile(r"(?:[.·:] ?){5}\s{0,9}+[\divx]{1,5}+(?:, \d{1,5}+){0,9}+$")
+_CONTENTS_LINE = re.compile(r"(?:(?:[.·] ?){5}\s{0,9}+|\t)(\d{1,4}+)$")
 _LARGER = 1.12  # A heading's size, over the body's.
 _CHARACTER_WIDTH = 0.6  # Of a font for code, in font sizes.
 
@@ -66,19 +66,21 @@ def _without_frames(pages: list[list[Line]]) -> Iterator[list[Line]]:
         ordered = sorted(page, key=lambda line: line.bottom)
         return list(dict.fromkeys(ordered[:2] + ordered[-2:]))
 
-    def repeated(line: Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "0", line.text), round(line.bottom / 4)
+    def repeated(line: Line, page: int) -> tuple[str, int]:
+        return re.sub(rf"\b{page + 1}\b", "#", line.text, count=1), round(line.bottom / 4)
 
     def numbering(line: Line, page: int) -> set[tuple[int, int]]:
         """A head that changes with the chapter is known by its rising page number."""
         ends = {*line.text.split()[:1], *line.text.split()[-1:]}
-        return {(int(n) - page, repeated(line)[1]) for n in ends if n.isdecimal() and len(n) < 6}
+        return {
+            (int(n) - page, round(line.bottom / 4)) for n in ends if n.isdecimal() and len(n) < 6
+        }
 
     counts = Counter(
         key
         for number, page in enumerate(pages)
         for line in edges(page)
-        for key in (repeated(line), *numbering(line, number))
+        for key in (repeated(line, number), *numbering(line, number))
     )
     for number, page in enumerate(pages):
         frame = {
@@ -87,11 +89,24 @@ def _without_frames(pages: list[list[Line]]) -> Iterator[list[Line]]:
             if _stands_apart(line, page)
             and (
                 _PAGE_NUMBER.fullmatch(line.text)
-                or counts[repeated(line)] >= max(2, min(len(pages) - 1, 4))
+                or counts[repeated(line, number)] >= max(2, min(len(pages) - 1, 4))
                 or any(counts[key] > 3 for key in numbering(line, number))
             )
         }
-        yield [line for line in page if line not in frame and not _CONTENTS_LINE.search(line.text)]
+        frame |= _contents(page, len(pages))
+        yield [line for line in page if line not in frame]
+
+
+def _contents(page: list[Line], page_count: int) -> set[Line]:
+    """The lines of a table of contents. A list of prices has dots too, but no rising pages."""
+    ends = {line: end for line in page if (end := _CONTENTS_LINE.search(line.text))}
+    numbers = [int(end[1]) for end in ends.values()]
+    has_dots = sum("\t" not in end[0] for end in ends.values()) > 2
+    return (
+        set(ends)
+        if has_dots and numbers == sorted(numbers) and numbers[-1] <= page_count
+        else set()
+    )
 
 
 def _stands_apart(line: Line, page: list[Line]) -> bool:
@@ -152,7 +167,9 @@ def _goes_on(tag: str, last: Line, kind: str, line: Line, leading: float, margin
         return True
     if tag in ("pre", "h"):
         return (
-            kind == tag and last.size == line.size and (step < 1.6 or (tag == "pre" and step < 3))
+            kind == tag
+            and last.size == line.size
+            and (0 < step < 1.6 or (tag == "pre" and step < 3))
         )
     is_lone_name = kind == "pre" and last.text[-1] not in ".:" and step < leading + 0.15
     if (kind != "p" and not is_lone_name) or abs(last.size - line.size) > 1.1:

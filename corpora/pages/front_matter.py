@@ -33,6 +33,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
             fields = tomllib.loads(written)
         else:
             # The base loader builds only strings, lists and maps, so tags `no` and `3.10` survive.
+            written = re.sub(r"(?<=\S) *+\t", " ", written)  # Other parsers allow a tab there.
             fields = yaml.load(_PLACEHOLDER.sub(_quoted, written), yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]

@@ -25,7 +25,10 @@ _SETTINGS = {
 # What lies beside the settings and is no page: built copies, themes, and data for templates.
 MACHINERY = {
     "docusaurus": re.compile(r"(build|static|versioned_sidebars|src/(?!pages/)[^/]++)/|.*\.json$"),
-    "hugo": re.compile(r"(public|themes|layouts|archetypes|resources|data|i18n|config|_vendor)/"),
+    "hugo": re.compile(
+        r"(public|themes|layouts|archetypes|resources|static|assets|data|i18n|config|_vendor)/"
+        r"|[^/]*\.(json|txt)$"
+    ),
     "jekyll": re.compile(r"(_data|_sass|_plugins|vendor)/"),
     "sphinx": re.compile(r"(_?build|_templates|_themes?|_ext|locale)/"),
     "mkdocs": re.compile(r"site/"),
