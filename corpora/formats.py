@@ -9,6 +9,7 @@ from corpora.conversations import mail, slack
 from corpora.masking import without_key_lines
 from corpora.pages import mediawiki
 from corpora.pages.files import holds_page, is_page
+from corpora.pages.includes import companions
 from corpora.pages.page import read_page
 from corpora.records import Post, Reject, ThreadTags
 from corpora.source import Shard, Source
@@ -36,7 +37,7 @@ def _read_lines(shard: Shard) -> Iterator[Post]:
     return without_key_lines(posts)
 
 
-PAGE = Reader(read_page, "credentials")
+PAGE = Reader(read_page, "credentials", lambda shard: companions(shard.source, shard.root))
 LINES = Reader(_read_lines, "credentials")
 TABLE = Reader(post_tables.read_table, "all", post_tables.companions_of)
 # Any other name is a page's markup.

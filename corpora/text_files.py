@@ -30,6 +30,9 @@ _SIGNS: dict[Markup, re.Pattern[str]] = {
         re.M,
     ),
 }
+_ONLY_ASCIIDOC = re.compile(
+    r"^(?:\[(?:source,[\w ]++|verse|NOTE|\[[\w-]++\])\]$|(?:include|ifdef)::\S)", re.M
+)
 _FOREIGN_NAME = re.compile(
     r"\.(tex|org|pod|textile|rtf|srt|vtt|ya?ml|toml|ini|ics|vcf|sql|ttl|rdf|bib|texi|sgml|dita|po)$"
 )
@@ -61,7 +64,9 @@ def markup_of(source: Source) -> Markup | None:
             counts[markup] = len(places)
     if counts["markdown"] and not re.search(r"^\.\. ", start, re.M):
         counts["markdown"] += counts.pop("rst", 0)  # Both may underline a heading.
-    if not re.match(r"(?://[^\n]*+\n++)*+= ", start):
+    if counts["rst"] and _ONLY_ASCIIDOC.search(start):  # Its older headings are underlined too.
+        counts["asciidoc"] += counts.pop("rst")
+    elif not re.match(r"(?://[^\n]*+\n++)*+= ", start):
         del counts["asciidoc"]
     best = [name for name, count in counts.most_common(1) if count]
     return best[0] if best and counts[best[0]] * _LINES_A_SIGN > start.count("\n") else None

@@ -11,11 +11,12 @@ from markdown_it.token import Token
 
 from corpora.markup import mdx, sphinx, templates
 from corpora.markup.context import Context
-from corpora.markup.fences import CODE, CODE_SPAN
+from corpora.markup.fences import CODE, CODE_SPAN, FENCE
 from corpora.rejects import Malformed
 
 _MAX_NESTING = 100
 _MAX_DIRECTIVES = 16
+_TOP = 5000  # Characters, among which a title stands.
 # Any other tag in a sentence is prose, as in "use a <select>" or "ssh <host>".
 _INLINE_TAG = re.compile(
     r"<!--|</?(a|abbr|b|big|br|center|code|del|details|div|em|font|h[1-6]|hr|i|img|ins|kbd|li|mark"
@@ -51,12 +52,13 @@ _NOT_TEXT = re.compile(
     ),
     re.M,
 )
+_FENCE = re.compile(FENCE, re.M)
 _SNIPPET = re.compile(r"""^( *+)-++8<-++ ++"([^":\n]++)" *+$""", re.M)
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]*+)\}(.*+)")
 # In R Markdown and Quarto, a code block's language stands where MyST has a directive.
 _LANGUAGES = ("r", "python", "julia", "bash", "sh", "sql", "ojs", "js", "dot")
 _HEADING = re.compile(
-    r"(?:\s*+(?:import .*+|<!--(?:[^-]|-(?!->))*+-->|\([\w:.-]++\)=|\[?!\[.*+|<(?:a|img) .*+))*+"
+    r"(?:\s*+(?:<!--(?:[^-]|-(?!->))*+-->|\([\w:.-]++\)=|\[?!\[.*+|<(?:a|img) .*+))*+"
     r"\s*+(?:# ++(.++)|(.++)\n=++$)",
     re.M,
 )
@@ -106,6 +108,8 @@ def to_html(text: str, context: Context, is_mdx: bool = False, depth: int = 0) -
 def heading(text: str) -> str:
     """The top-level heading with which the page starts, or empty."""
     found = _HEADING.match(text)
+    if not found and text.lstrip().startswith(("import ", "export ", "{", "<")):
+        found = _HEADING.match(mdx.to_markdown(text[:_TOP], Context(), _INLINE_TAG))
     return (found[1] or found[2]).partition("{#")[0].replace("`", "").strip("* ") if found else ""
 
 
@@ -124,12 +128,17 @@ def comment_to_html(text: str) -> str:
 def _without_boxes(text: str) -> Iterator[str]:
     """MkDocs indents the text of a note or a tab, which CommonMark would take for code."""
     margins: list[int] = []  # Of each open box's first line.
-    for line in text.expandtabs(4).split("\n"):
+    at, fences = 0, [fence.span() for fence in _FENCE.finditer(text)][::-1]
+    for line in text.split("\n"):
+        while fences and fences[-1][1] < at:
+            fences.pop()
+        is_code, at = fences and fences[-1][0] <= at, at + len(line) + 1
+        line = line if is_code and not margins else line.expandtabs(4)
         indent = len(line) - len(line.lstrip(" "))
         while margins and line.strip() and indent < margins[-1] + 4:
             margins.pop()
         inner = line[4 * len(margins) :]
-        if box := _INDENTED_BOX.fullmatch(inner.rstrip()):
+        if not is_code and (box := _INDENTED_BOX.fullmatch(inner.rstrip())):
             margins.append(indent)
             yield f"\n{box[1]}{box[2] or ''}\n"
         else:

@@ -203,7 +203,11 @@ def _text(lines: list[Line], words: set[str]) -> str:
     for line, after in itertools.zip_longest(lines, lines[1:]):
         if line.text.endswith(HYPHEN) and after:
             start, end = "".join(_words(line.text)[-1:]), "".join(_words(after.text)[:1])
-            is_compound = f"{start}-{end}".lower() in words or not end[:1].islower()
+            is_compound = (
+                f"{start}-{end}".lower() in words
+                or end[:1].isdigit()
+                or (end[:1].isupper() and not start.isupper())
+            )
             pieces.append(line.text[:-1] + "-" * is_compound)
         else:
             pieces.append(line.text + " ")

@@ -4,10 +4,9 @@ import functools
 import os
 import re
 
-from corpora import storage
+from corpora import storage, text_files
 from corpora.archives import suffix
 from corpora.lines import first_bytes, head
-from corpora.markup import rst_outline
 from corpora.pages import front_matter, generators, notion
 from corpora.source import Source
 
@@ -26,14 +25,6 @@ OFFICE = ("word", "pdf")
 
 WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\]\]")
 _SHORT_TEXT = 2**14  # A longer text file with `[[` in it is more likely a corpus than a page.
-_LONG_TEXT = 2**21  # A longer one is a corpus, whatever markup has strayed into it.
-_HTML_START = re.compile(r"\s*+<(!doctype html|html[\s>])", re.I)
-_ASCIIDOC_TITLE = re.compile(r"\s*+(?:(?://|:).*+\n++)*+= \S.*+(?<![= ])\n")
-_ASCIIDOC_SIGN = re.compile(
-    r"^(?:\[(?:source|verse|NOTE|\[\w)|(?:include|ifn?def)::|\+$|== \S)", re.M
-)
-_RST_SIGN = re.compile(r"^\.\. (?:[\w-]++::|_[\w-]++:)", re.M)
-_MARKDOWN_SIGN = re.compile(r"(?:\A#|\n\n##++) \S.*+\n|^```\w*+$", re.M)
 # What a site generator keeps beside the pages. Such a folder is left out whole.
 _SITE_FOLDERS = re.compile(r"/(node_modules|_site|_layouts|_includes|overrides)/")
 _ATTACHMENTS = re.compile(r"/(attachments|assets|static|_static|_sources|images|img|styles)/", re.I)
@@ -48,7 +39,7 @@ def is_page(path: str) -> bool:
 
 
 def holds_page(source: Source) -> bool:
-    """Whether the file is one post, as a text file is if it has a markup's signs or wiki links."""
+    """Whether the file is one post, as a text file is if it has front matter or wiki links."""
     return markup_of(source) is not None
 
 
@@ -60,10 +51,9 @@ def markup_of(source: Source) -> str | None:
     if named:
         return named
     start = head(source)
-    if storage.stat(source.path).size < _LONG_TEXT and (markup := _markup_by_signs(start)):
-        return markup
     has_links = len(start) < _SHORT_TEXT and WIKI_LINK.search(start)
-    return "text" if has_links or front_matter.has_front_matter(start) else None
+    is_one = has_links or front_matter.has_front_matter(start)
+    return (text_files.markup_of(source) or "text") if is_one else None
 
 
 def without_site_files(paths: list[str], top: str) -> list[str]:
@@ -93,25 +83,6 @@ def _markup_by_name(path: str) -> str | None:
     if name.endswith(".txt") and not _SITE_FILES.fullmatch(name):
         return "rst" if name.endswith(".rst.txt") or generators.is_sphinx_text(path) else None
     return MARKUPS.get(os.path.splitext(name)[1])
-
-
-def _markup_by_signs(start: str) -> str | None:
-    if _HTML_START.match(start):
-        return "html"
-    # An underline of another length is a rule between a corpus's records.
-    lengths = [
-        map(len, title[0].strip().split("\n")) for title in rst_outline.TITLE.finditer(start)
-    ]
-    titles = sum(-1 <= rule - words <= 4 for words, rule in lengths)
-    asciidoc, rst = len(_ASCIIDOC_SIGN.findall(start)), len(_RST_SIGN.findall(start))
-    if _ASCIIDOC_TITLE.match(start) and "\n\n" in start:
-        return "asciidoc"
-    if len(_MARKDOWN_SIGN.findall(start)) > max(rst, 1) and re.search(r"(?m)^#++ .*+\n\n", start):
-        return "markdown"
-    is_titled = titles and rst_outline.TITLE.search(start[:200]) and "\n\n" in start
-    if is_titled or (titles and rst + asciidoc) or rst > 2:
-        return "asciidoc" if asciidoc > rst else "rst"
-    return None
 
 
 def _serves_site(path: str, top: str, is_site: bool) -> bool:

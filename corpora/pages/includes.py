@@ -26,7 +26,7 @@ _ANTORA = re.compile(r"^(?:[\w-]*+:)*+(partial|example|page)\$|^\{(partial|examp
 
 def companions(source: Source, root: str) -> list[str]:
     """The other files that the page depends on: what it includes, and its site's settings."""
-    if markup_of(source) in (*OFFICE, "notebook", "wikitext", "text", None):
+    if markup_of(source) in (*OFFICE, "notebook"):
         return []
     found = [source.path]
     for path in found:
@@ -43,8 +43,8 @@ def companions(source: Source, root: str) -> list[str]:
 
 
 def settings_files(path: str, root: str) -> list[str]:
-    """The files around the page that may define variables, the nearest first."""
-    folders = generators.folders_above(path, root)
+    """The files around the page that may define variables, the nearest first. Only on a disk."""
+    folders = () if storage.is_remote(path) else generators.folders_above(path, root)
     paths = (os.path.join(folder, name) for folder in folders for name in generators.VARIABLE_FILES)
     return [path for path in paths if _is_inside(path, root)]
 

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from urllib.parse import unquote
 
-from corpora import folders, storage
+from corpora import folders, storage, text_files
 from corpora.archives import suffix
 from corpora.errors import InputError
 from corpora.lines import head, whole
@@ -38,7 +38,9 @@ _SAMPLE_PAGES = 50
 
 def site_of(shard: Shard) -> "Site":
     """The site of a page. Its shards share it for as long as none of its files changes."""
-    return _site(shard.source.at(shard.site or shard.source.path), shard.listing)
+    # A file's format may have been found for it alone, and says nothing of the other pages.
+    site = {"path": shard.site or shard.source.path, "format": None}
+    return _site(shard.source.model_copy(update=site), shard.listing)
 
 
 @functools.lru_cache(maxsize=4)
@@ -46,11 +48,15 @@ def _site(source: Source, listing: str) -> "Site":
     return Site(source)
 
 
-def _is_linkable(file: Source) -> bool:
+def _as_page(file: Source) -> Source | None:
+    """The file with its format, if it is a page."""
+    if is_page(file.path):
+        return file
     with contextlib.suppress(InputError):
-        may_be_page = file.format or file.path.endswith(".txt")
-        return is_page(file.path) or bool(may_be_page and holds_page(file))
-    return False
+        if file.path.endswith(".txt"):
+            file = file.model_copy(update={"format": file.format or text_files.markup_of(file)})
+            return file if holds_page(file) else None
+    return None
 
 
 class Site:
@@ -58,18 +64,19 @@ class Site:
 
     def __init__(self, source: Source) -> None:
         self._source, self._root = source, folders.root(source)
-        self._paths = [file.path for file in folders.files(source) if _is_linkable(file)]
+        self._pages = {page.path: page for page in map(_as_page, folders.files(source)) if page}
+        self._paths = list(self._pages)
         self._by_place = {names.place(path): path for path in self._paths}
         # Of pages with one name, a link means the one nearest the top.
         by_depth = sorted(self._paths, key=lambda path: -path.count("/"))
         self._by_name = {names.key(self._name(path)): path for path in by_depth}
-        self.outline = functools.cache(lambda path: names.outline(source.at(path)))
+        self.outline = functools.cache(lambda path: names.outline(self._file(path)))
         self._generator_in = functools.cache(generators.generator_in)
+        self._settings_files = functools.cache(includes.settings_files)
         self._settings = functools.cache(generators.variables)
-        self._pages = frozenset(self._paths)
 
     def text(self, path: str) -> str:
-        return whole(self._source.at(path))
+        return whole(self._file(path))
 
     def generator(self, path: str) -> str:
         """The program that builds the page. Its settings may lie above the input's folder."""
@@ -87,12 +94,14 @@ class Site:
         if self._source.include_private:
             return False
         page, folders = self.outline(path), generators.folders_above(path, self._root)
-        indexes = self._pages.intersection(os.path.join(folder, "_index.md") for folder in folders)
+        indexes = (os.path.join(folder, "_index.md") for folder in folders)
         return (
             page.is_draft
             or "/_drafts/" in f"/{path}"
             or (page.is_dated_ahead and self.generator(path) in ("hugo", "jekyll"))
-            or any(self.outline(index).has_drafts_below for index in indexes)
+            or any(
+                self.outline(index).has_drafts_below for index in indexes if index in self._pages
+            )
         )
 
     def aliases(self, path: str) -> tuple[str, ...]:
@@ -143,7 +152,7 @@ class Site:
 
     def variable(self, origin: str, name: str) -> str | None:
         """What the site's settings define, or else all pages that define the name at all."""
-        for path in includes.settings_files(origin, self._root):
+        for path in self._settings_files(origin, self._root):
             if name in self._settings(path):
                 return self._settings(path)[name]
         return None if name in _OWN_VARIABLES else self._variables.get(name)
@@ -160,7 +169,7 @@ class Site:
         """Whether the file is only a part of the pages that include it."""
         inside, page = path.removeprefix(self._root).lstrip("/"), self.outline(path)
         if page.markup == "mdx" or self.generator(path) == "docusaurus":
-            return "/_" in f"/{inside}" and len(self._paths) > 1
+            return "/_" in f"/{inside}" and self._source.path != path
         is_named = _PARTIAL_FOLDERS.search(inside) or posixpath.basename(path).startswith("_")
         return bool(is_named or not page.title) and path in self._included
 
@@ -230,7 +239,7 @@ class Site:
 
     @functools.cached_property
     def _included(self) -> set[str]:
-        files = map(self._source.at, self._paths)
+        files = self._pages.values()
         return {path for file in files for path in includes.companions(file, self._root)}
 
     @functools.cached_property
@@ -268,6 +277,9 @@ class Site:
     def _by_number(self) -> dict[str, str]:
         """Confluence names a file `Title_123.html` or `123.html`, after the page's id."""
         return {names.stem(path).rpartition("_")[2]: path for path in self._paths}
+
+    def _file(self, path: str) -> Source:
+        return self._pages.get(path) or self._source.at(path)
 
     def _name(self, path: str) -> str:
         return names.stem(path if storage.is_remote(path) else os.path.abspath(path))

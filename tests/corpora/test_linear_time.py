@@ -101,6 +101,11 @@ def cell(text):
     ("name", "form", "unit"),
     [
         *(("a.md", str, unit) for unit in (".", "! a", "[a](", "<a ", "`a", "*a ", "|a\n")),
+        *(("a.md", str, unit) for unit in ("{% a %}", "{{< a ", "{% raw %}", "```{a}\n```\n")),
+        *(("a.mdx", str, unit) for unit in ("<A b={", "<A>", "{", "export const a\n", "$")),
+        *(("a.rst", str, unit) for unit in ("*a ", "a\n===\n\n", "- a\n", ".. note:: a\n\n")),
+        *(("a.adoc", str, unit) for unit in ("*a ", "_a ", "a::\n", "====\n", "<<a", "link:a")),
+        *(("a.adoc", "|===\n{}".format, unit) for unit in ("|a", "|a\n")),
         *(("a.html", str, unit) for unit in ("<p>a", "<tr><td>a", "<a href=b>a", "[[a")),
         *(("a.wiki", str, unit) for unit in ("<p>a", "<td>a", "{{a", "[[a", "\n=a", "'''a")),
         *(("a.jsonl", cell, unit) for unit in (".", "{code}", "[quote]a", "{'a", "1:")),
