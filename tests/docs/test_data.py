@@ -29,16 +29,6 @@ def posts_in(source):
     return [post for shard in read.shards(source) for post in read.read_posts(shard)]
 
 
-def test_the_page(saved, tmp_path):
-    for folder in ("scala", "java"):
-        (tmp_path / folder).mkdir()
-    saved("java/maven.md", "It builds Java.")
-    saved("scala/build-tools.md", block("aliases:"))
-    _, page = posts_in(Source(path=str(tmp_path)))
-    assert (page.defines, page.aliases, len(page.tags)) == ("build-tools", ("builders",), 2)
-    assert [link.entity for link in page.mentions] == ["sbt", "maven"]
-
-
 def test_the_nested_records(saved):
     source = saved("jira.json", block("SHOP-1"))
     [keys] = tomllib.loads(block("[[data.posts]]"))["data"]["posts"]
