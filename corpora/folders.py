@@ -67,14 +67,18 @@ def _main_files(paths: list[str]) -> list[str]:
     serving = {name.replace("questions", "tags") for name in names.values() if "questions" in name}
     serving.add("tags.xml")
     if any(name.endswith(".arrow") for name in names.values()):
-        serving |= {
-            *_DATASET_FILES,
-            *(name for name in names.values() if name.startswith("cache-")),
-        }
+        serving |= {*_DATASET_FILES, *(n for n in names.values() if n.startswith("cache-"))}
     main = [path for path in paths if names[path] not in serving] or paths
-    return [
-        path for path in main if names[path] != "dataset_dict.json" and not slack.is_listing(path)
-    ]
+    return [path for path in main if not _describes_dataset(path) and not slack.is_listing(path)]
+
+
+def _describes_dataset(path: str) -> bool:
+    """Whether it is Hugging Face's list of a dataset's parts, or the dataset's card."""
+    name = os.path.basename(path)
+    is_card = name == "README.md" and re.match(
+        rb"(?s)---.{0,9000}?\ndataset_info:", first_bytes(path)
+    )
+    return bool(is_card) or name == "dataset_dict.json"
 
 
 def _without_subjects(
@@ -102,7 +106,9 @@ def _with_formats(found: list[Source], subjects: dict[str, list[str]]) -> list[S
     """A text file that shows no format has that of the others, such as a manual's shortest page."""
     texts = [file for file in found if file.path.endswith(".txt") and not file.format]
     annif = {os.path.dirname(file.path) for file in texts if subjects[file.path]}
-    formats: dict[str, str] = {f.path: "annif" for f in texts if os.path.dirname(f.path) in annif}
+    formats: dict[str, str] = {
+        f.path: "full-text" for f in texts if os.path.dirname(f.path) in annif
+    }
     others = [file for file in texts if file.path not in formats]
     sample = others[:: len(others) // _SAMPLE_FILES + 1] if len(others) >= _MANUAL else []
     for markup, count in Counter(map(_markup_of, sample)).most_common(1):

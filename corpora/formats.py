@@ -47,14 +47,14 @@ _BY_NAME = {
     "mail": Reader(mail.read_mail, "all"),
     "slack": Reader(slack.read_export, "all", lambda shard: slack.listings(shard.source.path)),
     "mediawiki": Reader(mediawiki.read_pages, "credentials"),
-    "annif": Reader(full_texts.read_full_text, "credentials", full_texts.companions_of),
+    "full-text": Reader(full_texts.read_full_text, "credentials", full_texts.companions_of),
 }
 # The first that fits a file reads it.
 _TESTS: list[tuple[str, Callable[[Source], object]]] = [
     ("page", lambda source: is_page(source.path)),
     ("slack", slack.is_export),
     ("mediawiki", lambda source: mediawiki.is_export(source.path)),
-    ("annif", lambda source: full_texts.subject_files(source.path)),
+    ("full-text", lambda source: full_texts.subject_files(source.path)),
     ("mail", lambda source: suffix(source.path) not in FORMATS and mail.is_mail(source)),
     ("table", table_format),
     ("page", holds_page),

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 DEFAULT_ENCODING = "utf-8-sig"
 
 Markup = Literal["text", "markdown", "mdx", "html", "wikitext", "rst", "asciidoc"]
-FormatName = Literal["lines", "table", "mail", "slack", "annif", "mediawiki", Markup]
+FormatName = Literal["lines", "table", "mail", "slack", "full-text", "mediawiki", Markup]
 
 
 class Source(BaseModel):

@@ -33,9 +33,14 @@ def titled_body(
 
 def written(value: Any, role: str) -> str:
     """A cell's text, still in its markup."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) or is_paragraphs(value):
         return "\n\n".join(written(part, role) for part in value)
     return as_text(in_best_form(value), role)
+
+
+def is_paragraphs(value: Any) -> bool:
+    is_texts = isinstance(value, list) and all(isinstance(part, str) for part in value)
+    return is_texts and any(" " in part for part in value)
 
 
 def in_best_form(value: Any) -> Any:

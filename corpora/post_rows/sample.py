@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from corpora.post_rows.body import in_best_form
+from corpora.post_rows.body import in_best_form, is_paragraphs
 from corpora.post_rows.columns import NAMES
 from corpora.post_rows.journal import STAMP
 from corpora.post_rows.private import PRIVATE_NOTES, is_flag
@@ -84,7 +84,7 @@ class Sample:
 
     def holds_text(self, path: str) -> bool:
         cells = self.cells[path]
-        return sum(has_words(in_best_form(cell)) for cell in cells) * 2 > len(cells)
+        return sum(has_words(in_best_form(c)) or is_paragraphs(c) for c in cells) * 2 > len(cells)
 
     def repeats(self, path: str, other: str) -> bool:
         """Whether the column has the other's text again, perhaps in a markup."""

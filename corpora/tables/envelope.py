@@ -13,7 +13,7 @@ REPLY_LISTS = frozenset(
 _LABEL_LISTS = frozenset(["labels", "tags", "components", "categories"])
 _RECORD_LISTS = re.compile(
     "items|data|results|records|rows|values?|nodes|edges|hits|children|(latest)?posts|issues"
-    "|tickets|articles|pages|documents|entries|questions|topics|result|faqs?|qas|mainentity"
+    "|tickets|articles|pages|documents|entries|questions|topics|result|faqs?|qas|mainentity|\\*"
 )
 
 
@@ -53,6 +53,9 @@ def records_path(document: dict[str, Any], columns: Columns, is_only: bool) -> s
     for path, groups in list(lists.items()):  # An FAQ keeps its questions in categories.
         inner = {name: items for group in groups for name, items in record_lists(group).items()}
         lists |= {f"{path}.{name}": items for name, items in inner.items() if _is_faq(items[0])}
+    for holder, inner in by_holder(lists).items():  # Or each list is named after its category.
+        if len(faqs := [items for items in inner.values() if _is_faq(items[0])]) > 1:
+            lists[f"{holder}.*".lstrip(".")] = [item for items in faqs for item in items]
     merits = {path: _merit(items, columns) for path, items in lists.items()}
     is_record, own_words = _merit([document], columns)
     if not columns.nested and (is_record or not is_only):

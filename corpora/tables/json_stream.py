@@ -58,7 +58,9 @@ class JsonStream:
                 yield from self.records(path, depth + 1)
         elif start == "{" and path:
             for key in self._members():
-                if path == key or path.startswith(key + "."):
+                if path == "*" and self.peek() == "[":
+                    yield from self.records("")
+                elif path == key or path.startswith(key + "."):
                     yield from self.records(path[len(key) + 1 :])
                 else:
                     self.outline()

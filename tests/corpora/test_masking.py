@@ -113,7 +113,7 @@ def test_questions_are_masked(write):
 
 
 def test_no_message_quotes_a_secret_or_a_part_of_one(write, posts):
-    rows = [{"text": "It is fine."}, {"text": [f"{'long ' * 5}{TOKEN}"]}]
+    rows = [{"text": "It is fine."}, {"text": [f"{'long ' * 5}{TOKEN}", 1]}]
     _, reject = posts(write("a.jsonl", "\n".join(map(json.dumps, rows))))
     assert "[secret]" in reject.reason
     source = write("user2@example.com/b.csv", f"1,key={TOKEN},user1@example.com,2,3\n2,3,4,5,6\n")

@@ -24,6 +24,7 @@ FAQS = {
     "chat.jsonl": json.dumps({"instruction": ASKED, "response": ANSWER + "."}),
     "groups.json": json.dumps({"categories": [{"name": "Pets", "questions": [PAIR]}]}),
     "listed.json": json.dumps([{"category": "Pets", "faqs": [PAIR]}]),
+    "paragraphs.json": json.dumps([{"question": ASKED, "answer": [ANSWER + "."]}]),
     "page.json": json.dumps(
         {"mainEntity": [{"name": ASKED, "acceptedAnswer": {"text": f"<p>{ANSWER}.</p>"}}]}
     ),
@@ -36,6 +37,12 @@ def test_an_faq_has_the_question_as_its_title(write, posts, name):
     [post] = posts(found.source)
     assert (found.kind, found.is_guess) == ("posts", False)
     assert (post.title, post.text) == (ASKED, f"{ASKED}\n{ANSWER}.")
+
+
+@pytest.mark.parametrize("holder", [None, "faq"])
+def test_an_faq_with_a_list_for_each_category_is_read_whole(write, posts, holder):
+    lists = {"title": "Help", "pets": [PAIR], "tickets": [PAIR, PAIR]}
+    assert len(posts(write("a.json", json.dumps({holder: lists} if holder else lists)))) == 3
 
 
 def test_a_question_under_a_title_is_text(write, posts):
@@ -125,6 +132,14 @@ CLASSES = {"_type": "ClassLabel", "names": ["Lost, found", "refund"]}
 def test_a_datasets_classes_are_tags_by_name(write, posts, name, value, feature, tags):
     content = dataset({"text": ["It jams."], name: [value]}, {name: feature})
     assert [post.tags for post in posts(write("a.parquet", content))] == [tags]
+
+
+def test_a_datasets_card_and_lists_are_no_posts(write, posts, tmp_path, caplog):
+    write("README.md", "---\ndataset_info:\n  size: 1\n---\n# Card\n")
+    write("dataset_dict.json", '{"splits": ["train"]}')
+    write("data/train.parquet", dataset({"text": ["It jams."]}, {}))
+    assert [post.text for post in posts(Source(path=str(tmp_path)))] == ["It jams."]
+    assert not caplog.text
 
 
 def test_a_datasets_tagged_tokens_are_spans(write, posts):
