@@ -43,13 +43,13 @@ def is_mail_name(path: str) -> bool:
 
 
 def is_mail(source: Source) -> bool:
-    """Whether the file starts as a mailbox or a message does, whatever its name."""
+    """Whether the file starts as a mailbox or a message does, or is named as one."""
     start = first_bytes(source.path).decode(source.encoding, "replace").lstrip()
     header = re.split(r"\n\r?\n", start, maxsplit=1)[0]
     names = {name.lower() for name in re.findall(rf"(?m)^({mbox.FIELD}):", header)}
-    if mbox.SEPARATOR.match(start):
+    if mbox.SEPARATOR.match(start) or is_mail_name(source.path):
         return True
-    is_sent = names & {"message-id", "mime-version", "received"} or is_mail_name(source.path)
+    is_sent = names & {"message-id", "mime-version", "received"}
     return bool(re.match(f"{mbox.FIELD}:", start) and names & {"from", "subject"} and is_sent)
 
 
@@ -96,19 +96,22 @@ class _Reader:
             yield Reject(path, line, "a draft, or private or deleted mail", "private")
         elif self._is_automatic(message):
             yield Reject(path, line, "an automatic reply or report", "skipped")
-        elif own and not self._read.add(own, ""):
-            yield Reject(path, line, "a second copy of a message", "skipped")
         else:
             title, is_forward = self._subject(message)
             parts = list(_text_parts(message))
             if len(content) >= mbox.MAX_BYTES and [*message.walk()][-1] in parts:
                 raise Malformed(f"the text is longer than the limit of {mbox.MAX_BYTES:,} bytes")
-            body = mail_text.own_words(map(self._text, parts), is_forward)
+            body = mail_text.own_words(map(self._text, parts), is_forward, self._sender(message))
             is_reply = not is_forward and bool(parent or self._answers(message))
             post = body._replace(title=title) if is_reply else with_title(title, body)
             if is_reply and not parent:
                 parent = self._first_with.get(title.casefold()) or title
             thread = digest(self._root(parent or own) or post.text)
+            if own and not self._read.add(own, words := digest(post.text)):
+                if self._read.get(own) == words:
+                    yield Reject(path, line, "a second copy of a message", "skipped")
+                    return
+                own = ""
             own = own or f"{self._shard.name}:{line}"
             post = post._replace(id=own, thread=thread, is_reply=is_reply)
             yield post if post.text else no_text(path, line)
@@ -133,9 +136,7 @@ class _Reader:
 
     def _subject(self, message: Message) -> tuple[str, bool]:
         """The subject without `Re:` and the list's name, and whether the message is forwarded."""
-        subject = self._field(message, "Subject")
-        if "=?" in subject:
-            subject = str(email.policy.default.header_factory("Subject", subject))
+        subject = self._words(message, "Subject")
         prefixes = _PREFIXES.match(subject)
         assert prefixes
         title = " ".join(self._with_addresses(subject[prefixes.end() :]).split())
@@ -154,6 +155,19 @@ class _Reader:
     def _is_automatic(self, message: Message) -> bool:
         is_reply = "auto-replied" in self._field(message, "Auto-Submitted")
         return is_reply or "X-IMAP" in message or message.get_content_type() == "multipart/report"
+
+    def _sender(self, message: Message) -> str:
+        """The name in `Ann <address>`, or in Pipermail's `address (Ann)`."""
+        field = self._words(message, "From")
+        return field.partition("<")[0] if "<" in field else field.partition("(")[2]
+
+    def _words(self, message: Message, name: str) -> str:
+        """A field of free text, in which `=?utf-8?q?…?=` stands for other letters."""
+        field = self._field(message, name)
+        decoded = (
+            str(email.policy.default.header_factory("Subject", field)) if "=?" in field else field
+        )
+        return decoded.encode(errors="replace").decode()
 
     def _field(self, message: Message, name: str) -> str:
         name = name.lower()

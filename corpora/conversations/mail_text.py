@@ -42,7 +42,7 @@ _STAMP = re.compile(r"\d:\d\d|\w@\w|\w at [\w-]++\.\w")
 _CLOSING = re.compile(
     r"(?i)(?:(?:(?:with |thanks (?:and|&) )?(?:best|kind|warm|many) )?(?:regards|wishes|thanks)"
     r"|cheers|best|all the best|sincerely|thank you|thanks (?:in advance|again|(?:and|&) regards)"
-    r"|hth|yours)(?:[,.!]?|[,.!] (?P<name>(?-i:[A-Z])\w++\.?))"
+    r"|hth|rgds|yours)(?:[,.!]?|[,.!] (?P<name>(?-i:[A-Z])\w++\.?))"
 )
 _NAME = re.compile(r"[-~/ ]*+[^\Wa-z\d][\w.'-]*+(?: [^\Wa-z\d][\w.'-]*+){0,3}|[-~/]*+\w++")
 _MAX_SIGNATURE, _MAX_LINE = 10, 300  # Lines; and characters of a line that is not the sender's.
@@ -52,18 +52,19 @@ _SIGNED = (
 )
 
 
-def own_words(parts: Iterable[tuple[str, bool]], is_forward: bool) -> Post:
+def own_words(parts: Iterable[tuple[str, bool]], is_forward: bool, sender: str) -> Post:
     """The text of a message's parts, each of which comes with whether its lines were wrapped.
 
     Args:
         is_forward: Whether a message below the sender's own is new to the readers, and so stays.
+        sender: The name with which it may be signed.
     """
     writer = Writer()
     for text, is_wrapped in parts:
         quote = _NAMED_QUOTE if re.search(r'(?m)^>>>>> (".*" ==|.* writes:)', text) else _QUOTE
         lines = _unescaped(text.replace("\xa0", " ").split("\n"))
         lines = list(_unquoted(list(_before_history(lines, is_forward)), quote))
-        write_plain(writer, _unsigned(lines), is_wrapped)
+        write_plain(writer, _unsigned(_above_footer(lines), _words(sender)), is_wrapped)
     return writer.post()
 
 
@@ -174,28 +175,22 @@ def _unattributed(lines: list[str], quoted: str) -> list[str]:
     return lines
 
 
-def _unsigned(lines: list[str]) -> list[str]:
+def _above_footer(lines: list[str]) -> list[str]:
+    """The lines above a marked signature or a list's footer, without what programs put in."""
     filled = [at for at, line in enumerate(lines) if line.strip()]
-    end = len(filled)
-    for number, at in enumerate(filled):
-        line = lines[at]
-        below = (lines[other][:_MAX_LINE] for other in filled[number + 1 : number + 4])
+    for number, at in enumerate(filled, 1):
+        below = (lines[other][:_MAX_LINE] for other in filled[number : number + 3])
         if (
-            _END.fullmatch(line)
-            or (line.strip() == "--" and _signs(lines, filled[number + 1 : number + 25]))
+            _END.fullmatch(line := lines[at])
+            or (line.strip() == "--" and _signs(lines, filled[number : number + 25]))
             or (_RULE.fullmatch(line.strip()) and any(map(_FOOTER.search, below)))
         ):
-            end = number
+            lines = lines[:at]
             break
-    kept = [at for at in filled[:end] if not _NOT_TEXT.fullmatch(lines[at][:_MAX_LINE])]
-    for at in set(filled[:end]).difference(kept):
-        lines[at] = ""
-    while kept and _RULE.fullmatch(lines[kept[-1]].strip()):
-        kept.pop()
-    for number in range(max(len(kept) - _MAX_SIGNATURE, 1), len(kept)):
-        if _closes([lines[at].strip() for at in kept[number:]]):
-            return lines[: kept[number]]
-    return lines[: kept[-1] + 1] if kept else []
+    lines = ["" if _NOT_TEXT.fullmatch(line[:_MAX_LINE]) else line for line in lines]
+    while lines and (not lines[-1].strip() or _RULE.fullmatch(lines[-1].strip())):
+        lines.pop()
+    return lines
 
 
 def _signs(lines: list[str], below: list[int]) -> bool:
@@ -206,16 +201,40 @@ def _signs(lines: list[str], below: list[int]) -> bool:
     return len(list(own)) <= _MAX_SIGNATURE
 
 
-def _closes(lines: list[str]) -> bool:
-    """Whether the lines are a closing word, a name, and perhaps a title and an address."""
-    if not (closing := _CLOSING.fullmatch(lines[0])):
-        return False
-    details = lines[1 if closing["name"] else 2 :]
-    is_named = closing["name"] or not lines[1:] or _NAME.fullmatch(lines[1][:_MAX_LINE])
-    is_text = (
-        len(line) > 80
-        or re.match(r"P\.?S\b|\$ |>>> |```", line)
-        or (len(line.split()) > 3 and line[-1] in ".?!:")
-        for line in details
-    )
-    return bool(is_named) and not any(is_text)
+def _unsigned(lines: list[str], sender: set[str]) -> list[str]:
+    """Takes off a closing and a name, and what follows them unless that is more of the message."""
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    for number in range(max(len(filled) - _MAX_SIGNATURE, 1), len(filled)):
+        rest = [lines[at].strip()[:_MAX_LINE] for at in filled[number:]]
+        if count := _closing_lines(rest, sender):
+            more = filled[number + count :] if any(map(_is_text, rest[count:])) else []
+            return lines[: filled[number]] + (["", *lines[more[0] :]] if more else [])
+    return lines
+
+
+def _closing_lines(lines: list[str], sender: set[str]) -> int:
+    """How many of the first lines are a closing, such as "Regards,", and a name."""
+
+    def is_sender(line: str) -> bool:
+        words = _words(line)
+        return (
+            bool(words & sender) and len(words - sender) < len(words) / 2 and line[-1] not in ",:?"
+        )
+
+    first, second = lines[0], "".join(lines[1:2])
+    if is_sender(first):
+        return 1
+    if (closing := _CLOSING.fullmatch(first)) and (closing["name"] or not second):
+        return 1
+    is_closing = closing or (first.endswith(",") and first.count(" ") < 3)
+    return 2 if (is_closing and is_sender(second)) or (closing and _NAME.fullmatch(second)) else 0
+
+
+def _is_text(line: str) -> bool:
+    """Whether a line below a name is more than a title or an address."""
+    is_sentence = len(line) > 80 or (len(line.split()) > 3 and line[-1] in ".?!:")
+    return is_sentence or bool(re.match(r"P\.?S\b|\[\d|\$ |>>> |```", line))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w++", text.casefold()))

@@ -70,4 +70,5 @@ def _goes_on(above: str, line: str) -> bool:
     word = line.split(maxsplit=1)[0]
     if word.islower() and above[-1:] not in ".?!:" and above.count(" ") > 2:
         return True
-    return 0 < len(above) <= _WIDEST and len(above) + 1 + len(word) > _NARROWEST
+    is_footnote = re.match(r"\[\d++\]", word) and not word.endswith((".", ","))
+    return not is_footnote and 0 < len(above) <= _WIDEST and len(above) + 1 + len(word) > _NARROWEST

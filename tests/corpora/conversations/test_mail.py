@@ -18,7 +18,12 @@ def read(source):
 
 
 def message(body, own="a", subject="Pump", **fields):
-    header = {"From": "ann@example.com", "Subject": subject, "Message-ID": f"<{own}>", **fields}
+    header = {
+        "From": "Ann Low <ann@example.com>",
+        "Subject": subject,
+        "Message-ID": f"<{own}>",
+        **fields,
+    }
     lines = (f"{name.replace('_', '-')}: {value}\n" for name, value in header.items())
     return f"{''.join(lines)}\n{body}\n"
 
@@ -90,6 +95,8 @@ def test_a_pipermail_archive_however_it_is_saved(write, name, saved, encoding):
         "Use tape.\n\n--\nBo\nEngineer",
         "Use tape.\n\nKind regards,\n\nBo Reed\nChief engineer, Harbour Ferries\n555 0100",
         "Use tape.\n\nCheers, Bo\n\n> It leaks.",
+        "Use tape.\n\n~Ann~",
+        "Use tape.\n\nAnn Low\nPurser | Harbour Ferries",
         "Use tape.\n\nSent from my iPhone",
         f"Use tape.\n{'_' * 47}\nCrew mailing list\ncrew@example.com",
         "Use tape.\n\n\t[[alternative HTML version deleted]]",
@@ -106,7 +113,9 @@ def test_quotations_attributions_and_signatures_go(reply, body):
     [
         ("The manual says:\n> Never tape it.\nSo solder.", "The manual says:\nSo solder."),
         ("It works.\nThanks!\nNow the fan is broken too.", None),
-        ("Use tape.\nThanks,\nBo\nPS: the blue one", None),
+        ("Use tape.\nThanks,\nBo\nPS: the blue one", "Use tape.\nPS: the blue one"),
+        ("Use tape [1].\nSaludos,\n\tAnn.\n[1] Deck shop", "Use tape [1].\n[1] Deck shop"),
+        ("Who has tape?\nAnn has.", None),
         ("On Monday at 9:00 we sail.\nBring tape.", None),
         ("From: the quay\nTo the island it is an hour.", None),
     ],
@@ -199,6 +208,8 @@ def test_copies_and_automatic_replies_are_counted(write):
     empty = message("> It leaks.", "c", In_Reply_To="<a>")
     _, *others = read(write("a.mbox", mailbox(message("Hi."), message("Hi."), away, empty)))
     assert [other.fault for other in others] == ["skipped"] * 3
+    posts = read(write("a.mbox", mailbox(message("Hi."), message("Another, with the same id."))))
+    assert [Path(post.id).name for post in posts] == ["a", "a.mbox:8"]
 
 
 def test_each_message_has_its_own_charset_and_a_wrong_one_is_named(write):
