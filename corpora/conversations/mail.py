@@ -45,7 +45,8 @@ def is_mail_name(path: str) -> bool:
 def is_mail(source: Source) -> bool:
     """Whether the file starts as a mailbox or a message does, or is named as one."""
     start = first_bytes(source.path).decode(source.encoding, "replace").lstrip()
-    header = re.split(r"\n\r?\n", start, maxsplit=1)[0]
+    start = start.replace("\r\n", "\n").replace("\r", "\n")
+    header = start.partition("\n\n")[0]
     names = {name.lower() for name in re.findall(rf"(?m)^({mbox.FIELD}):", header)}
     if mbox.SEPARATOR.match(start) or is_mail_name(source.path):
         return True

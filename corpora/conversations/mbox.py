@@ -14,7 +14,7 @@ from corpora.source import Source
 
 FIELD = r"[A-Za-z][\w.-]{0,70}+"
 SEPARATOR = re.compile(
-    r"^From (?:-? ?\r?|.{0,200}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ++(?:\w{3} ++\d|\d++ \w{3} )"
+    r"^From (?:-? ?|.{0,200}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ++(?:\w{3} ++\d|\d++ \w{3} )"
     rf".{{0,60}})\n(?=>?{FIELD}:)",
     re.M,
 )

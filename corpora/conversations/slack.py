@@ -21,7 +21,7 @@ from corpora.source import Shard, Source
 from corpora.tables.json_stream import cause_of
 from corpora.threads import digest
 
-_DAY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d\.json$")
+_DAY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d\.json(?:\.gz)?$", re.I)
 _USERS = ("users.json", "org_users.json")
 _PUBLIC, _PRIVATE = "channels.json", ("groups.json", "dms.json", "mpims.json")
 _READ = (*_USERS, _PUBLIC, *_PRIVATE)
@@ -56,7 +56,11 @@ def is_export(source: Source) -> bool:
         with _zip(source.path) as archive:
             days = [name for name in archive.namelist() if _DAY.search(name)]
             return any(_starts_as_day(archive.open(day).read(2**16), source) for day in days[:5])
-    return bool(_DAY.search(source.path)) and _starts_as_day(first_bytes(source.path), source)
+    if not _DAY.search(source.path):
+        return False
+    # Within an export, no other reader may have it: none knows whether its channel is private.
+    is_listed = _PUBLIC in map(os.path.basename, listings(source.path))
+    return is_listed or _starts_as_day(first_bytes(source.path), source)
 
 
 def is_listing(path: str) -> bool:
@@ -202,7 +206,7 @@ def _load(stream: IO[bytes], path: str, encoding: str) -> list[Message]:
 def _starts_as_day(start: bytes, source: Source) -> bool:
     text = start.decode(source.encoding, "replace").strip()
     is_message = re.search(r'"type"\s*+:\s*+"message"', text) and re.search(r'"ts"\s*+:', text)
-    return text.startswith("[") and bool(is_message or re.fullmatch(r"\[\s*+\]", text))
+    return bool(is_message or re.fullmatch(r"\[\s*+\]", text))
 
 
 def _folder(path: str) -> str:

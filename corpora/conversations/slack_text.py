@@ -7,7 +7,7 @@ from corpora.conversations.plain_text import ITEM
 from corpora.markup.writer import Writer
 from corpora.records import Post
 
-_REFERENCE = r"<(?P<target>[^<>|\n]*+)(?:\|(?P<label>[^<>]*+))?>"
+_REFERENCE = r"<(?P<target>(?:[@#!]|[\w+.-]{1,20}+:)[^<>|\n]*+)(?:\|(?P<label>[^<>]*+))?>"
 # Each pattern gives up at the next mark of its kind, which keeps the search linear.
 _INLINE = re.compile(
     rf"`(?P<code>[^`\n]++)`|{_REFERENCE}"
@@ -20,7 +20,7 @@ _INLINE = re.compile(
 def from_mrkdwn(text: str, names: Mapping[str, str]) -> Post:
     """The text without struck-out words and emoji. `names` has users and channels by id."""
     writer = Writer()
-    pieces = text.encode(errors="replace").decode().replace("\r\n", "\n").split("```")
+    pieces = text.encode(errors="replace").decode().replace("\0", " ").split("```")
     if len(pieces) % 2 == 0:  # A fence that is never closed holds no code.
         pieces[-2:] = [" ".join(pieces[-2:])]
     for number, piece in enumerate(pieces):

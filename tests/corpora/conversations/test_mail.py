@@ -59,6 +59,7 @@ def test_a_mailbox_gives_each_messages_own_words():
         ("2024-March.txt", str.encode, "utf-8"),
         ("2024-March.txt.gz", lambda text: gzip.compress(text.encode()), "utf-8"),
         ("windows", lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), "utf-8"),
+        ("mac", lambda text: text.replace("\n", "\r").encode(), "utf-8"),
         ("wide.txt", lambda text: text.encode("utf-16"), "utf-16"),
     ],
 )

@@ -68,7 +68,7 @@ def test_a_channel_that_is_not_listed_as_public_is_private(tmp_path):
     listed = [{"id": "C1", "name": "café"}, {"id": "C2", "name": "pay", "is_private": True}]
     (tmp_path / "channels.json").write_text(json.dumps(listed))
     for name in ("cafe\u0301", "pay", "unlisted"):
-        day(tmp_path / name, {"text": "See <#C2> and <#C1|>."})
+        day(tmp_path / name, {"type": None, "text": "See <#C2> and <#C1|>."})
     [post], faults = read(tmp_path)
     assert (post.text, post.tags, faults) == ("See #channel and #café.", ("café",), ["private"] * 2)
 
@@ -95,7 +95,7 @@ def test_only_what_someone_said_is_a_post(tmp_path):
     ("markup", "text"),
     [
         ("*a _b_* ~c <https://example.com/~d|e>~ f :tada:", "a b f"),
-        ("2*3*4, a_b_c, __init__, ~5 to ~10, ~/a ~/b, 10:30:45, a::b::c", None),
+        ("2*3*4, a_b_c, __init__, ~5 to ~10, ~/a ~/b, 10:30:45, a::b::c, <b>", None),
         ("`*a* &lt;b&gt;` &amp;amp; &lt;i&gt;", "*a* <b> &amp; <i>"),
         ("<!here> <!subteam^S1|@deck> <!date^1^{date}|4 March>", "@here @deck 4 March"),
         (
