@@ -15,7 +15,7 @@ from pyarrow import ArrowException, fs
 from corpora.errors import InputError
 
 _READ_AHEAD = 1 << 22  # Each read is a request.
-_SECONDS_OF_SILENCE = 60
+_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE = 10, 60
 _WAY_OUT = {
     "s3": "Check the bucket's name, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and for a server "
     "other than Amazon's, AWS_ENDPOINT_URL or --s3_endpoint_url in beam.args.",
@@ -55,9 +55,18 @@ class Bucket:
 
     def entries(self, recursive: bool) -> dict[str, fs.FileInfo]:
         """What is in the folder, by name."""
+        # In Google's store, Arrow's listing of one level misses a folder that no object marks.
+        selector = fs.FileSelector(self._key, True, recursive or self._scheme == "gs")
         with self._system() as system:
-            found = system.get_file_info(fs.FileSelector(self._key, True, recursive))
-        return {each.path[len(self._key) + 1 :].rstrip("/"): each for each in found}
+            listing = system.get_file_info(selector)
+        found = {}
+        for each in listing:
+            name = each.path[len(self._key) + 1 :].rstrip("/")
+            if recursive or "/" not in name:
+                found[name] = each
+            elif (folder := name.partition("/")[0]) not in found:
+                found[folder] = fs.FileInfo(f"{self._key}/{folder}", fs.FileType.Directory)
+        return found
 
     def copy_from(self, source: "str | Bucket") -> None:
         """Uploads a file, or copies an object. Within one store, no byte passes through here.
@@ -67,25 +76,29 @@ class Bucket:
         with self._system("written", mimetypes.guess_type(self._key)[0] or "") as system:
             if isinstance(source, str):
                 fs.copy_files(os.path.abspath(source), self._key, fs.LocalFileSystem(), system)
-                return
-            with source._system() as other:
-                if source._scheme == self._scheme:
-                    other.copy_file(source._key, self._key)
-                else:
+            elif source._scheme == self._scheme:
+                system.copy_file(source._key, self._key)
+            else:
+                with source._system() as other:
                     fs.copy_files(source._key, self._key, other, system)
 
     def remove(self) -> None:
+        # Google's store says "not found" of the marker that a folder did not have.
         with self._system("deleted") as system, contextlib.suppress(FileNotFoundError):
             if self.is_file():
                 system.delete_file(self._key)
-            else:
+            elif self.entries(recursive=False):
                 system.delete_dir(self._key)
 
     @contextlib.contextmanager
     def _system(self, action: str = "read", content_type: str = "") -> Iterator[fs.FileSystem]:
         try:
             yield _connect(self._scheme, self._name, content_type, **self._settings)
-        except (OSError, ArrowException) as error:
+        except InputError:
+            raise
+        except FileNotFoundError:
+            raise InputError(f"{self._path}: no such file.\nCheck its path.") from None
+        except (OSError, ValueError, ArrowException) as error:
             server = self._settings.get("endpoint_override")
             raise InputError(
                 f"{self._path}: cannot be {action}{f' at {server}' if server else ''}: {error}\n"
@@ -105,7 +118,7 @@ def _connect(scheme: str, bucket: str, content_type: str, /, **settings: Any) ->
             with contextlib.suppress(OSError):
                 settings["region"] = fs.resolve_s3_region(bucket)
         system = fs.S3FileSystem(
-            connect_timeout=_SECONDS_OF_SILENCE, request_timeout=_SECONDS_OF_SILENCE, **settings
+            connect_timeout=_SECONDS_TO_CONNECT, request_timeout=_SECONDS_OF_SILENCE, **settings
         )
     try:
         is_missing = system.get_file_info(bucket).type == fs.FileType.NotFound

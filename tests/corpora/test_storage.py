@@ -3,12 +3,14 @@
 import gzip
 import io
 import os
+import socket
 import time
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from gcp_storage_emulator.server import create_server
 
 from corpora import storage
 from corpora.errors import InputError
@@ -17,12 +19,24 @@ from corpora.source import Source
 from tests.bucket_server import BUCKET
 
 
-@pytest.fixture(params=["disk", "bucket"])
-def root(request, tmp_path):
+@pytest.fixture(scope="module")
+def google():
+    """The address of an emulator of Google's store, with the bucket `text`."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        host, port = free.getsockname()
+    with create_server(host, port, in_memory=True, default_bucket="text"):
+        yield f"http://{host}:{port}"
+
+
+@pytest.fixture(params=["disk", "s3", "gs"])
+def root(request, tmp_path, monkeypatch):
     if request.param == "disk":
         return str(tmp_path / "root")
-    request.getfixturevalue("bucket")
-    return f"{BUCKET}/root"
+    if request.param == "s3":
+        request.getfixturevalue("bucket")
+    else:
+        monkeypatch.setenv("STORAGE_EMULATOR_HOST", request.getfixturevalue("google"))
+    return f"{request.param}://text/{tmp_path.name}"
 
 
 def write(root, *names):
@@ -158,6 +172,12 @@ def test_a_dump_and_a_parquet_file_in_a_bucket(posts, bucket):
 def test_a_bad_address(posts, bucket, path, message):
     with pytest.raises(InputError, match=message):
         posts(Source(path=path))
+
+
+def test_a_key_without_its_secret_is_bad_input(bucket):
+    storage.use_options(["--s3_access_key_id=a"])
+    with pytest.raises(InputError, match="`secret_key` is not set"):
+        storage.is_file(f"{BUCKET}/file")
 
 
 def test_a_browser_is_told_what_a_page_is(bucket):
