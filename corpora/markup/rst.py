@@ -7,7 +7,7 @@ from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers import rst
-from docutils.parsers.rst import directives, roles
+from docutils.parsers.rst import directives, roles, states
 
 from corpora.markup import sphinx
 from corpora.markup.context import LABEL, Context, code_block, element, link
@@ -16,7 +16,7 @@ from corpora.rejects import Malformed
 
 # docutils' time grows with the square of a paragraph's marks, and of a page's blocks.
 MAX_LENGTH = 2**21
-MAX_MARKS = 2000
+_MAX_EFFORT = 2 * 10**7  # A paragraph's marks times its length.
 _DIRECTIVE = re.compile(r"\.\. ++(?:\|[^|\n]{1,100}+\| ++)?(\w(?:[\w.+-]|:(?!:))*+) ?::")
 _ROLE = re.compile(r"(?<![\w:.+-]):([\w.+:-]{1,60}):`|`:([\w.+:-]{1,60}):")
 _DOCUTILS_OWN = {"replace", "unicode", "table", "list-table", "csv-table"}
@@ -65,10 +65,24 @@ def to_html(text: str, context: Context) -> str:
     settings.contexts = {"0": context}  # By the name under which docutils knows each text.
     document = utils.new_document("0", settings)
     try:
-        rst.Parser().parse(_prepared(text), document)
+        rst.Parser(inliner=_inliner()).parse(_prepared(text), document)
         return _Renderer(document, context).render(document, 0)
     except RecursionError:
         raise Malformed("the reStructuredText is nested too deep") from None
+
+
+def _inliner() -> Any:
+    """docutils' own, with a limit. It cannot be subclassed, as it looks into its class's names."""
+    inliner: Any = states.Inliner()
+    parse = inliner.parse
+
+    def parse_within_limit(text: str, *more: Any) -> Any:
+        if sum(map(text.count, "*`|_:@")) * len(text) > _MAX_EFFORT:
+            raise Malformed("a paragraph has thousands of marks; split it")
+        return parse(text, *more)
+
+    inliner.parse = parse_within_limit
+    return inliner
 
 
 @functools.cache
@@ -81,12 +95,9 @@ def _settings() -> Any:
 
 
 def _prepared(text: str) -> str:
-    """Refuses a text past the limits, and has docutils leave its directives and roles to us."""
+    """Refuses a text past the limit, and has docutils leave its directives and roles to us."""
     if len(text) > MAX_LENGTH:
         raise Malformed(f"the reStructuredText is longer than {MAX_LENGTH:,} characters; split it")
-    for paragraph in re.split(r"\n(?=[ \t]*+(?:[\n|+*-]|\.\. |#\. ))", text):
-        if sum(map(paragraph.count, "*`|_:@")) > MAX_MARKS and paragraph[:1].strip():
-            raise Malformed(f"a paragraph has more than {MAX_MARKS:,} marks; split it")
     for name in {name.lower() for name in _DIRECTIVE.findall(text)} - _DOCUTILS_OWN:
         directives.register_directive(name, _Directive)
     for name in {before or after for before, after in _ROLE.findall(text)}:

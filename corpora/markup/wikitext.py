@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from collections.abc import Callable, Mapping
 
 import mwparserfromhell
@@ -32,6 +33,8 @@ _CODE_BLOCK = rf"(?P<code><({'|'.join(_CODE)})(?:\s[^<>]*+)?>(?:[^<]|<(?!/?\2\b)
 _NOT_TEXT = re.compile(rf"{_CODE_BLOCK}|<!--.*?(?:-->|\Z)|__[A-Z]++(?:_[A-Z]++)*+__", re.S)
 # HTML lets these stay open, and they only part the text.
 _NEVER_CLOSED = re.compile(rf"{_CODE_BLOCK}|</?(?:p|li|d[dt]|t[rdh])(?:\s[^<>]*+)?>", re.I)
+# Lines that start with a space are code too, unless they need to be read as markup.
+_INDENTED = re.compile(rf"{_CODE_BLOCK}|(?<=\n)(?: (?! *+[|!])[^\n<{{}}\[]*+(?:\n|\Z))++")
 _QUOTES = re.compile(r"'{2,5}")
 # The parser's time grows with the square of the number of marks that are never closed.
 _PAIRS = [
@@ -54,6 +57,7 @@ def from_wikitext(text: str, namespaces: Mapping[str, int], entity: Callable[[st
         entity: Gives the entity of the page that has a title.
     """
     text = _NOT_TEXT.sub(lambda found: found["code"] or "", text)
+    text = _INDENTED.sub(_as_code, text) if "\n " in text else text
     text = _NEVER_CLOSED.sub(lambda found: found["code"] or "<br>", text)
     for opening, closing in _PAIRS:
         if len(opening.findall(text)) - len(closing.findall(text)) > _MAX_UNCLOSED:
@@ -69,6 +73,10 @@ def from_wikitext(text: str, namespaces: Mapping[str, int], entity: Callable[[st
 def page_title(target: str) -> str:
     """The title that a link's target stands for."""
     return " ".join(target.partition("#")[0].replace("_", " ").split())
+
+
+def _as_code(lines: re.Match[str]) -> str:
+    return lines["code"] or f"<pre>{textwrap.dedent(_QUOTES.sub('', lines[0]))}</pre>\n"
 
 
 class _Page:

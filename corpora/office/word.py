@@ -16,6 +16,7 @@ _STYLES = [
     "p.Title => h1.title:fresh",
     "p[style-name='Title'] => h1.title:fresh",
     "p[style-name^='toc '] => !",
+    "p[style-name='TOC Heading'] => !",
     "p[style-name^='Contents '] => !",
     "p[style-name='table of figures'] => !",
     "p[style-name^='List Bullet'] => ul > li:fresh",
@@ -26,6 +27,7 @@ _STYLES = [
 ]
 _FIXED_WIDTH = re.compile(r"courier|consolas|menlo|monaco|mono\b|console|\bcode\b", re.I)
 _CODE_STYLE = re.compile(r"\bcode|code\b|preformatted|verbatim|source text", re.I)
+_NOT_TEXT = ("customXml/", "docProps/", "word/charts/", "word/theme/", "word/glossary/")
 _UNSEEN = ("vanish", "dstrike")
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True)
 
@@ -47,7 +49,7 @@ def read(content: bytes) -> tuple[dict[str, str], Element]:
         raise
     except Exception as error:  # mammoth has no error of its own.
         raise Malformed(f"damaged, or not a Word file ({error}); save it again") from None
-    page = parse(markup)
+    page = parse(markup.replace("\xad", "").replace("\u2011", "-"))  # Soft and unbreaking hyphens.
     for mark in page.xpath(
         "//a[starts-with(@href, '#footnote-') or starts-with(@href, '#endnote-')]"
     ):
@@ -67,7 +69,7 @@ def _text_parts(archive: zipfile.ZipFile) -> io.BytesIO:
     parts = [
         part
         for part in archive.infolist()
-        if part.filename.endswith((".xml", ".rels")) and part.filename.count("/") < 3
+        if part.filename.endswith((".xml", ".rels")) and not part.filename.startswith(_NOT_TEXT)
     ]
     if sum(part.file_size for part in parts) > MAX_XML:
         raise Malformed(f"its text unpacks to more than the limit of {MAX_XML:,} bytes; split it")

@@ -9,7 +9,7 @@ _YES = ("true", "yes", "on")
 _NO = ("false", "no", "off")
 _UNPUBLISHED = {
     **dict.fromkeys(("draft", "isdraft", "private", "unlisted", "hidden"), _YES),
-    **dict.fromkeys(("published", "publish", "dg-publish", "public", "share"), _NO),
+    **dict.fromkeys(("published", "publish", "dg-publish", "public"), _NO),
     "status": ("draft", "private", "hidden", "trash", "unpublished"),
     "visibility": ("private", "draft", "hidden"),
 }

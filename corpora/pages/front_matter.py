@@ -1,5 +1,7 @@
-"""The YAML or TOML at the top of a page."""
+"""The YAML, TOML or JSON at the top of a page."""
 
+import contextlib
+import json
 import re
 import tomllib
 from typing import Any
@@ -11,6 +13,7 @@ from corpora.rejects import Malformed
 _MAX_LENGTH = 2**16
 _OPENING = re.compile(r"\s*+(---|\+\+\+)[ \t]*+\n")
 _CLOSING = re.compile(r"^(?:---|\+\+\+|\.\.\.)[ \t]*+$", re.M)
+_BARE = re.compile(r"[Tt]itle: .++\n(?:\w++: .*+\n)++(?=\n)")
 # A template's `{{date}}` is a map to YAML, and one that cannot be built.
 _PLACEHOLDER = re.compile(r"^([\w-]++: *+| *+- ++)(\{\{.*)$", re.M)
 
@@ -24,7 +27,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     """The fields, by their names in lower case, and the rest of the page."""
     opening = _OPENING.match(text)
     if not opening or not (closing := _CLOSING.search(text, opening.end())):
-        return {}, text
+        return _unfenced(text)
     written = text[opening.end() : closing.start()]
     if len(written) > _MAX_LENGTH:
         raise Malformed(f"the front matter is longer than {_MAX_LENGTH:,} characters")
@@ -41,6 +44,18 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     if not isinstance(fields, dict):  # Then the first line is only a rule.
         return {}, text
     return {key.lower(): value for key, value in fields.items()}, text[closing.end() :]
+
+
+def _unfenced(text: str) -> tuple[dict[str, Any], str]:
+    """Hugo's JSON, or the bare lines of Pelican and MultiMarkdown."""
+    if re.match(r'\{\s*+"', text):
+        with contextlib.suppress(ValueError, RecursionError):
+            fields, end = json.JSONDecoder().raw_decode(text[:_MAX_LENGTH])
+            return {key.lower(): value for key, value in fields.items()}, text[end:]
+    if bare := _BARE.match(text):
+        pairs = (line.partition(":") for line in bare[0].splitlines())
+        return {name.lower(): value.strip() for name, _, value in pairs}, text[bare.end() :]
+    return {}, text
 
 
 def _quoted(line: re.Match[str]) -> str:

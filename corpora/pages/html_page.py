@@ -26,6 +26,7 @@ _FRAME_NAME = re.compile(
     r"|breadcrumb-section|plugin_pagetree|childpages-macro|plugin_attachments_container"
     r"|expand-control|codeHeader|md-source-file|skip-link"
 )
+_STRUCK_CLASS = re.compile(r"(?:^|\})\s*+\.([\w-]++)\s*+\{[^{}]*?line-through")
 _FRAME_HOLDERS = ("div", "span", "a", "ul", "ol", "aside", "section", "table", "p", "form")
 
 
@@ -51,6 +52,10 @@ def content(page: Element) -> Element:
     main = _main(page)
     frame = [part for part in main.iterdescendants(*_FRAME_HOLDERS) if _is_frame(part)]
     frame += main.iterdescendants("footer", "button")
+    # Google Docs strikes words out by a class.
+    styles = "".join(style.text or "" for style in page.iter("style"))
+    if struck := set(_STRUCK_CLASS.findall(styles)):
+        frame += (s for s in main.iter("span") if struck.intersection(s.get("class", "").split()))
     if main is page:
         frame += (part for part in page.iter("header") if part.find(".//h1") is None)
     for part in frame:

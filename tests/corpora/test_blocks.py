@@ -44,6 +44,23 @@ def test_confluence_keeps_code_in_a_macro():
     assert blocks(post) == [("code", "a < b\n  c")]
 
 
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("a.html", "<style>.c1{color:red;text-decoration:line-through}</style>A <span class=c1>b"),
+        ("a.md", "A\n\n<del>\n\nb\n\n- c\n\n</del>"),
+        ("a.wiki", "A <span style='text-decoration:line-through'>b</span>"),
+    ],
+)
+def test_other_ways_to_strike_words_out(write, posts, name, page):
+    assert [post.text for post in posts(write(name, page))] == ["A"]
+
+
+def test_a_space_starts_code_in_wikitext(write, posts):
+    [post] = posts(write("a.wiki", "Run:\n if low:\n   prime\nDone."))
+    assert blocks(post) == [("prose", "Run:"), ("code", "if low:\n  prime"), ("prose", "Done.")]
+
+
 def test_a_tag_that_is_only_talked_about_strikes_nothing(write, posts):
     [post] = posts(write("a.md", "The <s> token starts it."))
     assert post.text == "The <s> token starts it."
@@ -82,6 +99,9 @@ def test_spans_move_with_a_replacement():
         ("a.md", "---\nunlisted: true\n---"),
         ("a.md", "+++\npublishDate = 2999-01-01\n+++"),
         ("a.md", "---\nexpiryDate: 2001-01-01T10:00:00+01:00\n---"),
+        ("a.md", '{\n  "draft": true\n}'),
+        ("a.rst", ":status: draft\n"),
+        ("a.adoc", ":page-draft: true\n"),
         ("_drafts/a.md", ""),
     ],
 )
