@@ -15,7 +15,6 @@ from benchmarks import tags_data
 from benchmarks.tables import print_header, print_row
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.encoder.settings import SMALL
-from keras_models.retrieval.cutting import cut, with_heading
 
 TARGET = 1.3
 _BLOCK, _PEER_BATCHES = 128, (32, 8)
@@ -24,8 +23,7 @@ _BLOCK, _PEER_BATCHES = 128, (32, 8)
 def blocks(data: Path, count: int) -> list[list[str]]:
     """Runs of passages that are neighbours by length, as both sides meet them in a whole corpus."""
     posts = tags_data.devops(data).train
-    cuts = ((post.text, part) for post in posts for part in cut(post.text, post.title))
-    texts = sorted((with_heading(c.heading, text[c.start : c.end]) for text, c in cuts), key=len)
+    texts = sorted(tags_data.passages(posts), key=len)
     starts = ((np.arange(count) + 0.5) / count * (len(texts) - _BLOCK)).astype(int)
     return [texts[start : start + _BLOCK] for start in starts]
 

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tensorflow as tf
-
 from components.trainer.job import Job
-from components.transform.corpus import Corpus
+from components.transform.transformed import Transformed
 from corpora.records import Question
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import load_config
@@ -19,7 +17,7 @@ from tfx_pipeline.local import run_locally
 
 
 class Prepared(NamedTuple):
-    corpus: Corpus
+    corpus: Transformed
     questions: list[Question]
 
 
@@ -32,19 +30,26 @@ def prepare(config: Mapping[str, Any], folder: str | os.PathLike[str]) -> Prepar
         _run(checked)
         done.write_text(json.dumps(wanted))
 
-    def newest(step: str, output: str) -> Path:
-        versions = Path(Layout(folder).artifacts, step, output).iterdir()
-        return max(versions, key=lambda path: int(path.name))
+    corpus = transformed_in(folder)
+    rows = corpus.test_set("qa") if "qa" in inputs_of(checked).tasks else []
+    asked = (Question(r["question"], tuple(r["context"].split()), r["answer"]) for r in rows)
+    return Prepared(corpus, list(asked))
 
-    files = [str(newest("Transform", "transformed_examples") / "Split-train" / "*")]
-    records = [str(file) for file in newest("ExampleGen", "questions").glob("Split-eval/*")]
-    questions = [_question(record.numpy()) for record in tf.data.TFRecordDataset(records, "GZIP")]
-    return Prepared(Corpus(str(newest("Transform", "transform_graph")), files), questions)
+
+def transformed_in(output: str | os.PathLike[str]) -> Transformed:
+    """What the latest run in an output folder prepared."""
+    names = ("ExampleGen/corpus", "Transform/transform_graph", "Transform/transformed_examples")
+    return Transformed(*(newest(output, name) for name in names))
+
+
+def newest(output: str | os.PathLike[str], artifact: str) -> str:
+    versions = Path(Layout(output).artifacts, artifact).iterdir()
+    return str(max(versions, key=lambda path: int(path.name)))
 
 
 def job_in(
     folder: str | os.PathLike[str],
-    corpus: Corpus,
+    corpus: Transformed,
     settings: dict[str, Any],
     seed: int = 0,
     vectors: str | None = None,
@@ -63,11 +68,3 @@ def _run(config: Config) -> None:
     pipeline = assemble(config, prepare_data(config, inputs_of(config)))
     pipeline.enable_cache = False  # So that the newest artifacts are this config's.
     run_locally(pipeline, Layout(config.output))
-
-
-def _question(record: bytes) -> Question:
-    features = tf.train.Example.FromString(record).features.feature
-    text, context, answer = (
-        features[name].bytes_list.value[0].decode() for name in ("question", "context", "answer")
-    )
-    return Question(text, tuple(context.split()), answer)

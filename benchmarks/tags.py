@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks import tags_data, tags_peers
 from benchmarks.tables import print_header, print_row
 from benchmarks.tags_data import Site
+from components.corpus.splits import Cut, draw
 from components.evaluator.exam import SavedModel
 from components.evaluator.intervals import paired_interval
-from components.example_gen.splitting.plan import THREADS_SHARE
-from components.example_gen.splitting.sides import Cut, draw
+from components.example_gen.test_set import THREADS_SHARE
 from components.tasks.tags.exam import TagsExam, as_example
 from keras_models.catalogue import Catalogue, Entity
 from keras_models.encoder.model import SentenceEncoder
@@ -36,8 +36,9 @@ def served(
     site: Site, encoder: SentenceEncoder | None, vectors: np.ndarray | None, notes: list[str]
 ) -> tags_peers.Best:
     """Trains as a run does, without the threads that the gate holds out, and asks the export."""
-    cut = Cut().updated(sorted({draw(post.thread) for post in site.train}), THREADS_SHARE)
-    kept = [(n, post) for n, post in enumerate(site.train) if not cut.holds_out(post.thread)]
+    draws = np.array([draw(post.thread) for post in site.train])
+    held_out = Cut().updated(np.unique(draws), THREADS_SHARE).holds_out(draws)
+    kept = [(n, post) for n, post in enumerate(site.train) if not held_out[n]]
     x = [Post(p.text, p.thread, vectors[n] if vectors is not None else None) for n, p in kept]
     y = [post.tags for _, post in kept]
     keras.utils.set_random_seed(0)
@@ -82,7 +83,7 @@ def lead(ours: str, peers: list[str], scores: dict[str, np.ndarray]) -> bool:
 
 
 def compare(name: str, site: Site, encoder: SentenceEncoder, cache: Path, dev: bool) -> bool:
-    firsts = tags_data.vectors(encoder, list(map(tags_data.first_passage, site.train)), cache)
+    firsts = tags_data.vectors(encoder, tags_data.passages(site.train, only_first=True), cache)
     openings = tags_data.vectors(encoder, [p.text for p in site.test], cache, OPENING_TOKENS)
     vectors, notes = np.concatenate([firsts, openings]), list[str]()
     peers = {repr(peer): peer for peer in tags_peers.tried()} if dev else tags_peers.CHOSEN

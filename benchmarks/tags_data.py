@@ -9,9 +9,10 @@ import numpy as np
 import tensorflow as tf
 
 from benchmarks.posts import posts_in
+from components.corpus.shard import Shard
+from components.passages.cutting import cut, with_heading
 from corpora.records import Post
 from keras_models.encoder.model import SentenceEncoder
-from keras_models.retrieval.cutting import cut, with_heading
 
 
 class Site(NamedTuple):
@@ -59,10 +60,10 @@ def vectors(
     return np.array([known[key] for key in keys])
 
 
-def first_passage(post: Post) -> str:
-    """What the pipeline's Passages step encodes first of a post."""
-    first = next(cut(post.text, post.title, post.sections))
-    return with_heading(first.heading, post.text[first.start : first.end])
+def passages(posts: Sequence[Post], only_first: bool = False) -> list[str]:
+    """What the pipeline's Passages step encodes of the posts."""
+    rows = cut(Shard.of(posts)).select(["heading", "text", "place"]).to_pylist()
+    return [with_heading(r["heading"], r["text"]) for r in rows if not (only_first and r["place"])]
 
 
 def _by_time(posts: list[Post], descriptions: dict[str, str]) -> Site:

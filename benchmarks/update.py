@@ -23,7 +23,7 @@ from benchmarks import qa_data
 from benchmarks.tables import print_header, print_row
 from components.evaluator.intervals import paired_interval
 from components.tasks.qa import trainer as qa
-from components.transform.corpus import Corpus
+from components.transform.transformed import Transformed
 from keras_models.qa.case import CASE
 from keras_models.qa.features import cooccurrences
 from keras_models.qa.features.windows import FOLDS, Documents
@@ -90,10 +90,10 @@ def time_share(data: Path, count: int, folder: Path) -> float:
     return update / cold
 
 
-class Earlier(Corpus):
+class Earlier(Transformed):
     """A corpus as it was when it had a `share` of its threads."""
 
-    def __init__(self, whole: Corpus, share: float) -> None:
+    def __init__(self, whole: Transformed, share: float) -> None:
         vars(self).update(vars(whole))
         self._share = share
 

@@ -22,7 +22,7 @@ from keras_models.embeddings.settings import EmbeddingsSettings
 
 if TYPE_CHECKING:
     from components.tasks.embeddings.trainer import Vectors
-    from components.transform.corpus import Corpus
+    from components.transform.transformed import Transformed
 
 NEWS, PPDB = "news/news.txt.gz", "lexicons/ppdb-xl.txt.gz"
 SIMILARITY = {
@@ -59,7 +59,7 @@ def unpack(data: Path, folder: str) -> Path:
     return path
 
 
-def parts_of(corpus: "Corpus", shares: Iterable[float]) -> Iterator["Corpus"]:
+def parts_of(corpus: "Transformed", shares: Iterable[float]) -> Iterator["Transformed"]:
     """For each share, the corpus that Transform would make of that many of the first documents."""
     import tensorflow as tf
 
@@ -72,14 +72,16 @@ def parts_of(corpus: "Corpus", shares: Iterable[float]) -> Iterator["Corpus"]:
         counts[:RESERVED] = 0
         order = np.append(range(RESERVED), RESERVED + np.argsort(-counts[RESERVED:], kind="stable"))
         renumbered = documents.with_flat_values(np.argsort(order)[documents.flat_values])
-        rows = tf.data.Dataset.from_tensor_slices({"words": renumbered})
+        rows = tf.data.Dataset.from_tensor_slices(
+            {"words": renumbered, "group": np.arange(documents.shape[0])}
+        )
         part = copy.copy(corpus)
         part.words, part.word_counts = [corpus.words[word] for word in order], counts[order]
         part.batches = functools.partial(rows.batch, 256)  # type: ignore[method-assign]
         yield part
 
 
-def train(corpus: "Corpus", lexicon: Path | None, **settings: Any) -> "Vectors":
+def train(corpus: "Transformed", lexicon: Path | None, **settings: Any) -> "Vectors":
     """What the Trainer makes of the corpus with this lexicon in place of its own."""
     from benchmarks.prepare import job_in
     from components.tasks.embeddings import trainer as embeddings

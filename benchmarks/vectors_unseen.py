@@ -19,7 +19,7 @@ from benchmarks import vectors_data
 from benchmarks.prepare import prepare
 from benchmarks.tables import print_header, print_row
 from components.tasks.embeddings.text import RESERVED
-from components.transform.corpus import Corpus
+from components.transform.transformed import Transformed
 from corpora import read
 from corpora.rejects import strict
 from corpora.source import Source
@@ -40,13 +40,13 @@ def misspelt(word: str, rng: random.Random) -> str:
             return slip
 
 
-def ours(corpus: Corpus, lexicon: Path | None) -> tuple[list[str], Embed]:
+def ours(corpus: Transformed, lexicon: Path | None) -> tuple[list[str], Embed]:
     words, vectors, *_ = vectors_data.train(corpus, lexicon)
     served = WordVectors(words, vectors)
     return words, lambda texts: served.embed(tf.constant(texts))["vector"].numpy()
 
 
-def fast_text(corpus: Corpus, folder: str) -> tuple[list[str], Embed]:
+def fast_text(corpus: Transformed, folder: str) -> tuple[list[str], Embed]:
     """gensim's implementation at fastText's own defaults, with more epochs for a small text."""
     from gensim.models import FastText
 

@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks import vectors_data
 from benchmarks.prepare import job_in, prepare
 from benchmarks.tables import print_header
+from components.corpus.delta import Delta
 from components.tasks.embeddings import trainer
 from components.trainer.job import Job
 
@@ -25,7 +26,9 @@ GROWTH, MIN_STABILITY, MAX_LOSS = 1.05, 0.9, 1
 def train(data: Path, label: str, job: Job, served: Job | None = None) -> tuple[float, float]:
     """Prints a row, and returns the avg5 and the stability."""
     if served:
-        job = dataclasses.replace(job, served=served.model_dir, served_details=served.details_dir)
+        then, now = (sum(len(b["group"]) for b in each.corpus.batches()) for each in (served, job))
+        delta = Delta(now - then, 0, 0, then, np.arange(then, now))
+        job = dataclasses.replace(job, served=served.model_dir, delta=delta)
     with job:
         began = time.process_time()
         trained = trainer.train(job)

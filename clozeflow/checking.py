@@ -1,37 +1,43 @@
 """Looking at the data before any training, with the code that ExampleGen runs."""
 
-import collections
-import itertools
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from components.example_gen.intake import Intake, OutputFolders
-from components.example_gen.reading.batches import Batch
+import numpy as np
+
+from components.corpus.corpus import Corpus
+from components.corpus.documents import Documents
+from components.corpus.splits import draw
+from components.corpus.tokens import owners
+from components.example_gen.intake import Intake
 from components.example_gen.settings import ExampleGenSettings, RunFolders
-from components.example_gen.splitting.routing import divide
-from components.example_gen.splitting.sides import draw
-from components.example_gen.text.blanking import Blanker, Sentence
-from components.example_gen.text.documents import Document, documents
 from corpora.records import Question
+from keras_models.catalogue import Catalogue
 
 _SHOWN = 5
+_SAMPLED = 200  # Of a shard's blanks, from which those that are shown are chosen.
 _COMMONEST = 15
 _POSTS_A_LINK = 20  # Fewer links than this are strays, such as a dump's few links to tags.
 
 
 @contextmanager
 def read_data(inputs: ExampleGenSettings, folders: RunFolders) -> Iterator[Intake]:
-    """ExampleGen after its first pass. It reads the output folder, and writes nothing there."""
+    """ExampleGen before the split. It reads the output folder, and writes nothing there."""
     with tempfile.TemporaryDirectory() as folder:
-        outputs = OutputFolders._make(os.path.join(folder, name) for name in OutputFolders._fields)
-        os.mkdir(outputs.glossary)
-        elsewhere = {"rejects": "", "staging": os.path.join(folder, "staging")}
-        intake = Intake(inputs, folders.model_copy(update=elsewhere), outputs)
-        intake.read()
-        yield intake
+        elsewhere = folders.model_copy(update={"rejects": "", "cache": f"{folder}/cache"})
+        yield Intake(inputs, elsewhere, os.path.join(folder, "corpus"))
+
+
+def posts(inputs: ExampleGenSettings, folders: RunFolders) -> Iterator[dict[str, Any]]:
+    """Each post as the models will hold it."""
+    fields = ["id", "title", "text", "tags", "url"]
+    with read_data(inputs, folders) as intake:
+        for shard in intake.corpus.read(fields):
+            yield from shard.table.select(fields).to_pylist()
 
 
 def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> dict[str, Any]:
@@ -41,23 +47,17 @@ def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> di
         min_count: How often a word must occur to get a vector.
     """
     with read_data(inputs, folders) as intake:
-        summary, census = intake.write(), _Census(Blanker(intake.catalogue))
-        for batch in intake.batches():
-            trained, held_out = divide(batch, intake.plan.sides)
-            census.add(trained, counted=True, trained=True)
-            census.add(held_out, counted=True, trained=False)
-        census.add(Batch(posts=intake.survey.definitions), counted=True, trained=False)
-        census.add(intake.plan.definitions, counted=False, trained=True)
+        summary, census = intake.split(), _Census(intake.corpus, intake.catalogue)
         # A proposal may hide a shorter name, so the data's own are counted without them.
-        own = _own_mentions(intake) if intake.proposals else census.mentions
+        own = (_Census(intake.corpus, intake.named) if intake.proposals else census).mentions
         vocabulary = {word for word, count in census.words.items() if count >= min_count}
-        covered = sum(a in vocabulary and b in vocabulary for a, b, _ in intake.glossary.lexicon())
+        covered = sum(a in vocabulary and b in vocabulary for a, b, _ in intake.corpus.lexicon())
+        questions = intake.corpus.test_set("qa") if "qa" in inputs.tasks else []
 
     is_linked = summary["links"] * _POSTS_A_LINK >= max(summary["posts"], 1)
     mentions = summary["links"] if is_linked else own.total()
-    answers, questions = intake.catalogue.answers, intake.questions
-    warnings = [intake.no_exam] if intake.no_exam else []
-    if inputs.with_qa and not census.blanks:
+    answers, warnings = intake.catalogue.answers, intake.problems
+    if "qa" in inputs.tasks and not census.blanks:
         such_as = "".join(f", such as {name[:60]!r}" for name in answers[:1])
         warnings.append(
             "None of the mentions makes a training example. That takes a sentence of four words "
@@ -66,7 +66,7 @@ def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> di
             else f"No mentions: the training text names none of the possible answers{such_as}."
         )
     listed = set(answers) - census.answers  # ExampleGen warns of the unlisted ones.
-    if census.blanks and (unseen := [q.answer for q in questions if q.answer in listed]):
+    if census.blanks and (unseen := [q["answer"] for q in questions if q["answer"] in listed]):
         warnings.append(
             f"{len(unseen):,} of {len(questions):,} evaluation questions have a possible answer "
             f"that is never seen in training, such as {unseen[0]!r}. They are harder to get right."
@@ -77,7 +77,7 @@ def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> di
         warnings.append("The lexicon shares no pair of words with the text.")
     named = census.mentions or intake.survey.uses
     if intake.tables.entities:
-        named = collections.Counter({name: named[name] for name in intake.tables.entities})
+        named = Counter({name: named[name] for name in intake.tables.entities})
     return summary | {
         "tokens": census.tokens,
         "mentions": mentions,
@@ -95,40 +95,34 @@ def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> di
     }
 
 
-def _own_mentions(intake: Intake) -> collections.Counter[str]:
-    census = _Census(Blanker(intake.named))
-    for batch in itertools.chain(intake.batches(), [Batch(posts=intake.survey.definitions)]):
-        census.add(batch, counted=True, trained=False)
-    return census.mentions
-
-
 class _Census:
-    """Counts tokens and mentions, and samples the training examples."""
+    """Counts tokens and mentions as they were read, and words and blanks as they are trained on."""
 
-    def __init__(self, blanker: Blanker) -> None:
+    def __init__(self, corpus: Corpus, catalogue: Catalogue) -> None:
         self.tokens = self.blanks = self.tagged = 0
-        self.words: collections.Counter[str] = collections.Counter()
-        self.mentions: collections.Counter[str] = collections.Counter()
+        self.words, self.mentions = Counter[str](), Counter[str]()
         self.examples: list[tuple[float, Question]] = []
         self.answers: set[str] = set()
-        self._blanker = blanker
+        for entry in corpus.entries:
+            documents = Documents(shard := corpus.shard(entry), catalogue)
+            self._add_training(documents)
+            if entry.kind != "made":
+                self.tokens += int(np.count_nonzero(documents.ids))
+                self.mentions += _tally(documents.names, documents.mentions.entity)
+            if entry.kind == "posts":
+                self.tagged += int(np.sum(np.diff(shard.lists("tags")[1]) * ~shard["is_reply"] > 0))
 
-    def add(self, batch: Batch, *, counted: bool, trained: bool) -> None:
-        self.tagged += counted * sum(bool(post.tags) and not post.is_reply for post in batch.posts)
-        for document, sentences in self._blanker.sentences(documents(batch)):
-            for tokens, mentions in sentences:
-                if counted:
-                    self.tokens += len(tokens)
-                    self.mentions.update(mention.entity for mention in mentions)
-                if trained:
-                    self.words.update(tokens)
-            if trained:
-                self._add_blanks(document, sentences)
+    def _add_training(self, documents: Documents) -> None:
+        is_trained, blanks = documents.shard["trained"], documents.blanks
+        words = documents.ids[np.repeat(is_trained, np.diff(documents.rows))]
+        self.words += _tally(documents.words, words[words > 0])
+        blanks = blanks.where(is_trained[owners(documents.rows, blanks.first)])
+        self.blanks += (count := len(blanks.first))
+        self.answers.update(_tally(documents.names, blanks.entity))
+        sample = documents.questions(blanks.where(np.arange(0, count, count // _SAMPLED + 1)))
+        drawn = ((draw(question.text), question) for question in sample if len(question.text) < 140)
+        self.examples = sorted({*self.examples, *drawn})[:_SHOWN]
 
-    def _add_blanks(self, document: Document, sentences: list[Sentence]) -> None:
-        for question in self._blanker.questions(document, sentences):
-            self.blanks += 1
-            self.answers.add(question.answer)
-            if len(question.text) < 140:
-                candidate = (draw(question.text), question)
-                self.examples = sorted({*self.examples, candidate})[:_SHOWN]
+
+def _tally(names: list[str], ids: np.ndarray) -> Counter[str]:
+    return +Counter(dict(zip(names, np.bincount(ids).tolist(), strict=False)))

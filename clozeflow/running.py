@@ -23,6 +23,7 @@ from keras_models.cores import limit_library_threads
 from serving.store import publishing
 from serving.store.withdrawal import withdraw_untrained
 from tfx_pipeline import beam_options
+from tfx_pipeline.clean import tidy
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import ConfigLike, load_config
 from tfx_pipeline.device import use_device
@@ -68,6 +69,7 @@ def run_here(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool
         display = stack.enter_context(Display(screen, live=not verbose))
         publishing.prepare(checked.output, checked.publish)
         shown = _run_steps(checked, display)
+        tidy(layout)
         metrics = json.loads(Path(layout.metrics).read_text(encoding="utf-8"))
         if checked.publish:
             display.start("Publishing")

@@ -50,24 +50,25 @@ class Task:
             saves the signatures in `job.model_dir` with `serving.export.save`, and writes
             `summary.json` in `job.details_dir`. That file's `history` is charted in the report,
             and its `figures` are recorded with the version.
-        exam: The path of its `components.evaluator.exam.Exam`.
-        exam_examples: The artifact whose `eval` split holds the exam's examples.
+        test_set: The path of its `components.example_gen.test_set.TestSet`.
+        exam: The path of its `components.evaluator.exam.Exam`, which scores a model on that.
         metrics: The metrics that its exam may name.
         steps: The paths of the functions that build the steps which it needs beyond ExampleGen and
             Transform. Each takes the config, the artifacts so far by name, and the fingerprints,
             and returns a TFX node. Tasks that name the same function share one step.
-        needs: What its Trainer is given in `job.inputs`, besides Transform's corpus: outputs of
-            ExampleGen or of its `steps` by name, and other tasks' models by their tasks' names.
+        needs: What its Trainer is given in `job.inputs`, besides the corpus: outputs of its
+            `steps` by name, and other tasks' models by their tasks' names.
         does_without: Those of `needs` for which these settings have no use. They are left out of
             `job.inputs`, and a step that no task has a use for is not run.
-        reads: The config's top-level keys that its Trainer is given in `job.config`.
-        exam_settings: The keys of its section that do not bear on training.
+        test_settings: The keys of its section that name files for its test set. They do not bear
+            on training.
         is_default: Whether it is trained on this `[data]` when the config has no `models`.
         check: Raises `ValueError` if its settings do not fit the `[data]`.
         check_files: Raises `InputError` if a file that its settings name cannot be used.
-        for_example_gen: The fields of `ExampleGenSettings` that its settings decide.
-        for_transform: The same for Transform's `custom_config`. Every task is asked for these two,
-            trained or not, so that a change of `models` leaves the shared steps cached.
+        min_count: How often a word must occur for it to want that word in the vocabulary.
+        analyzers: What Transform is to count for it: the arguments for each function's path. That
+            function takes the corpus and those, and returns a `beam.CombineFn` from batches of
+            documents to arrays. The Trainer finds them in `job.corpus.arrays(function's name)`.
         analyse: The path of a function from a `components.report.analysis.Trained` to what its
             section of the report shows. The result's `figures` go into `metrics.json`.
         report: The Jinja template of that section. By default it is a table of the figures.
@@ -81,20 +82,19 @@ class Task:
     step_name: str
     settings: type[BaseModel]
     run_fn: str
+    test_set: str
     exam: str
-    exam_examples: str
     metrics: Mapping[str, Metric]
     floor: Floor | None = None
     steps: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     does_without: Callable[[Any], Collection[str]] = lambda settings: ()
-    reads: tuple[str, ...] = ()
-    exam_settings: tuple[str, ...] = ()
+    test_settings: tuple[str, ...] = ()
     is_default: Callable[[Any], bool] = lambda data: False
     check: Callable[[Any, Any], None] = lambda settings, data: None
     check_files: Callable[[Any], None] = lambda settings: None
-    for_example_gen: Callable[[Any], dict[str, Any]] = lambda settings: {}
-    for_transform: Callable[[Any], dict[str, Any]] = lambda settings: {}
+    min_count: Callable[[Any], int | None] = lambda settings: None
+    analyzers: Callable[[Any], Mapping[str, list[Any]]] = lambda settings: {}
     analyse: str | None = None
     report: str = "{{ parts.figures(model) }}{{ parts.curves(analysis.training) }}"
     test_files: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -21,6 +21,8 @@ class Entity(NamedTuple):
             the description, which may hold it word for word.
         termhood: Where entities were proposed from the text, the log of the evidence that this is
             a name at all.
+        is_common_word: Whether its name, such as a page's `if`, is too common a word to stand for
+            it in running text. Links to it still count.
     """
 
     name: str
@@ -32,6 +34,7 @@ class Entity(NamedTuple):
     home: str = ""
     thread: str = ""
     termhood: float = 0.0
+    is_common_word: bool = False
 
     @property
     def phrase(self) -> str:
@@ -84,7 +87,7 @@ class Catalogue:
     @cached_property
     def spellings(self) -> dict[str, str]:
         """The entity that each name, synonym and spelling stands for, as `NameFinder` takes it."""
-        found = {name: name for name in self._by_name}
+        found = {name: name for name, entity in self._by_name.items() if not entity.is_common_word}
         spelt = ((other, e.name) for e in self._by_name.values() for other in e.spellings)
         for spelling, name in [*self.synonyms.items(), *spelt]:
             found.setdefault(spelling, name)

@@ -1,9 +1,10 @@
-"""Deletes the artifacts that the next run will not look for."""
+"""Deletes the artifacts and the cached files that the next run will not look for."""
 
 import shutil
 from pathlib import Path
 from typing import Any
 
+from components.corpus.cache import used_by
 from corpora import storage
 from corpora.errors import InputError
 from serving.store import Store
@@ -11,6 +12,7 @@ from serving.store.versions import HISTORY, STAGING
 from tfx_pipeline.layout import Layout
 
 _LAST_NODE = "Report"
+_OLD_CACHES = ("tfx/read", "tfx/passages")  # Format 2's.
 
 
 def free_artifacts(output: Path, everything: bool) -> int:
@@ -22,27 +24,41 @@ def free_artifacts(output: Path, everything: bool) -> int:
             "Give the folder that the config names as `output`."
         )
     with layout.lock():
-        store = _open_metadata(layout.metadata)
-        kept, has_finished = (set(), True) if everything else _in_use(store)
-        root, trash = Path(layout.artifacts), output / "tfx/trash"
-        # Folders are found on disk, never by their recorded addresses: in a copy of an output
-        # folder those still point into the original.
-        old = [
-            folder
-            for folder in root.glob("*/*/*")
-            if folder.parent.name == ".system"
-            or (folder.name.isdigit() and _place(folder) not in kept)
-        ]
-        old += [output / STAGING, Path(layout.checkpoints)] if has_finished else []
-        old += [Path(layout.for_example_gen.staging), Path(layout.passages)] if everything else []
-        for kind in storage.subfolders(str(output / HISTORY)):
-            old += map(Path, Store(output, kind).stale_notes())
-        freed = _delete(trash)
-        for folder in filter(Path.exists, old):
-            # TFX's cache takes any folder that exists for whole, so it must vanish in one step.
-            folder.rename(trash)
-            freed += _delete(trash)
-        _mark_deleted(store, set(map(_place, old)))
+        return _free(layout, everything)
+
+
+def tidy(layout: Layout) -> None:
+    """After a run, whose caller holds the lock. A refused model's artifacts stay."""
+    results = storage.read_json(layout.metrics).values()
+    if not any(isinstance(r, dict) and r.get("verdict") == "refused" for r in results):
+        _free(layout, everything=False)
+
+
+def _free(layout: Layout, everything: bool) -> int:
+    output, store = Path(layout.output), _open_metadata(layout.metadata)
+    kept, has_finished = (set(), True) if everything else _in_use(store)
+    root, trash = Path(layout.artifacts), output / "tfx/trash"
+    # Folders are found on disk, never by their recorded addresses: in a copy of an output folder
+    # those still point into the original.
+    old = [
+        folder
+        for folder in root.glob("*/*/*")
+        if folder.parent.name == ".system" or (folder.name.isdigit() and _place(folder) not in kept)
+    ]
+    if has_finished:
+        old += [output / STAGING, Path(layout.checkpoints), *(output / n for n in _OLD_CACHES)]
+    for kind in storage.subfolders(str(output / HISTORY)):
+        old += map(Path, Store(output, kind).stale_notes())
+    freed = _delete(trash)
+    for folder in filter(Path.exists, old):
+        # TFX's cache takes any folder that exists for whole, so it must vanish in one step.
+        folder.rename(trash)
+        freed += _delete(trash)
+    _mark_deleted(store, set(map(_place, old)))
+    used = {name for artifact in root.glob("*/*/*") for name in used_by(str(artifact))}
+    for name in set(storage.names(layout.cache)) - used if has_finished else ():
+        freed += (path := Path(layout.cache, name)).stat().st_size
+        path.unlink()
     return freed
 
 

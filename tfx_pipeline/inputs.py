@@ -6,7 +6,7 @@ import importlib
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from components.example_gen.settings import ExampleGenSettings, sources_in
 from components.passages.encoder import pinned
@@ -31,19 +31,15 @@ def inputs_of(config: Config, check_files: bool = True) -> ExampleGenSettings:
     """Raises `InputError` if a file is missing, which is long before TFX has been imported."""
     for source in sources_in(config) if check_files else ():
         read.files(source)
-    asked: dict[str, Any] = {}
-    for name, task in tasks().items():
-        if check_files:
-            task.check_files(getattr(config, name))
-        asked |= task.for_example_gen(getattr(config, name))
+    for name, task in tasks().items() if check_files else ():
+        task.check_files(getattr(config, name))
     if check_files and config.encoder:
         pinned(config.encoder)
-    return ExampleGenSettings(
-        data=config.data,
-        **asked,
-        with_qa=any(task.exam_examples == "questions" for task in tasks_of(config)),
-        with_tags=any(task.exam_examples == "tagged_posts" for task in tasks_of(config)),
-    )
+    files = {
+        task.name: {key: getattr(getattr(config, task.name), key) for key in task.test_settings}
+        for task in tasks_of(config)
+    }
+    return ExampleGenSettings(data=config.data, tasks=files)
 
 
 def fingerprint(value: object) -> str:

@@ -10,7 +10,8 @@ from components.example_gen.settings import RunFolders
 from corpora.errors import InputError
 from corpora.storage import address, is_remote
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 3
+_EARLIER = ("", "1")  # Formats 1 and 2 both say 1. A run takes such a folder as it is.
 
 
 class Layout:
@@ -22,7 +23,7 @@ class Layout:
         self.metadata = self._at("tfx/metadata.sqlite")
         self.schema = self._at("tfx/schema.pbtxt")
         self.checkpoints = self._at("tfx/checkpoints")
-        self.passages = self._at("tfx/passages")
+        self.cache = self._at("tfx/cache")
         self.frames = self._at("frames")
         self.logs = self._at("logs")
         self.serving = self._at("serving")
@@ -36,8 +37,8 @@ class Layout:
     def for_example_gen(self) -> RunFolders:
         return RunFolders(
             rejects=self.rejects,
-            staging=self._at("tfx/read"),
-            sides=self._at("tfx/sides.json"),
+            cache=self.cache,
+            splits=self._at("tfx/sides.json"),
             serving=self.serving,
             artifacts=self.artifacts,
         )
@@ -89,7 +90,7 @@ class Layout:
     def _check_format(self) -> None:
         marker = Path(self._at("tfx/format_version"))
         found = marker.read_text().strip() if marker.exists() else ""
-        if not found:
+        if found in _EARLIER:
             marker.parent.mkdir(exist_ok=True)
             marker.write_text(f"{FORMAT_VERSION}\n")
         elif found != str(FORMAT_VERSION):

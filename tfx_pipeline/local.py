@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from corpora.errors import InputError
 from serving.store import publishing
+from tfx_pipeline.clean import tidy
 from tfx_pipeline.config_file import config_from_environment
 from tfx_pipeline.device import use_device
 from tfx_pipeline.layout import Layout
@@ -40,6 +41,7 @@ def _main() -> None:
 
         publishing.prepare(config.output, config.publish)
         run_locally(create_pipeline(config), layout)
+        tidy(layout)
         if config.publish:
             publishing.publish(config.output, config.publish)
 

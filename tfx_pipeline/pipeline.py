@@ -26,13 +26,12 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
     data = prepare_data(config, inputs_of(config, check_files=False), fingerprints)
     nodes: list[BaseNode] = [*data]
     artifacts = {**data.example_gen.outputs, **data.transform.outputs}
-    artifacts["documents"] = artifacts.pop("examples")
     steps = []
     for path in dict.fromkeys(path for task in tasks for path in task.steps):
         steps.append(pkgutil.resolve_name(path)(config, artifacts, fingerprints))
         artifacts |= steps[-1].outputs
     needs = {task.name: task.needed_with(getattr(config, task.name)) for task in tasks}
-    used = {name for task in tasks for name in (*needs[task.name], task.exam_examples)}
+    used = {name for task in tasks for name in needs[task.name]}
     nodes += [step for step in steps if used & step.outputs.keys()]
 
     trainers = []
@@ -52,7 +51,7 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
         evaluator = Evaluator(task, artifacts, served, config.gate)
         blessing = evaluator.outputs["blessing"]
         pusher = create_pusher(task, model, blessing, config.output, provenance)
-        analysis = Analysis(task, model, artifacts["glossary"])
+        analysis = Analysis(task, model, artifacts["corpus"])
         nodes += [served, evaluator, pusher, analysis]
         results[f"{task.name}_analysis"] = analysis.outputs["analysis"]
         results[f"{task.name}_pushed"] = pusher.outputs["pushed_model"]
@@ -60,7 +59,7 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
     report = Report(
         output=config.output,
         provenance=provenance,
-        glossary=artifacts["glossary"],
+        corpus=artifacts["corpus"],
         anomalies=data.example_validator.outputs["anomalies"],
         **results,
     )
@@ -78,11 +77,10 @@ def _training(
 ) -> dict[str, Any]:
     """All that bears on one task's training, so that a change elsewhere leaves it cached."""
     layout, section = Layout(config.output), getattr(config, task.name)
-    trained_on = [value for key, value in section if key not in task.exam_settings]
+    trained_on = [value for key, value in section if key not in task.test_settings]
     return {
         "kind": task.name,
-        "settings": section.model_dump(exclude=set(task.exam_settings)),
-        "config": config.model_dump(include=set(task.reads)),
+        "settings": section.model_dump(exclude=set(task.test_settings)),
         "files": fingerprints.files(trained_on),
         "code": fingerprints.code(),
         "seed": config.seed,

@@ -1,7 +1,7 @@
 """The first part of the graph, from files to transformed examples."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 # First, because TFX patches a module that the TFDV build for older systems imports.
 from tfx.components import ExampleValidator, SchemaGen, StatisticsGen  # isort: skip
@@ -14,7 +14,7 @@ from tfx.orchestration.pipeline import Pipeline
 from components.example_gen.component import ExampleGen
 from components.example_gen.settings import ExampleGenSettings
 from components.schema.component import PreviousSchema
-from components.task import tasks
+from components.task import tasks_in
 from components.transform.component import Transform
 from tfx_pipeline import beam_options
 from tfx_pipeline.config import Config
@@ -40,7 +40,7 @@ def prepare_data(
     example_gen = ExampleGen(inputs, layout.for_example_gen, fingerprint)
     examples = example_gen.outputs["examples"]
 
-    # Exact counts of distinct values would hold every text in memory.
+    # Exact counts of the tags would take a shuffle.
     options = tfdv.StatsOptions(experimental_use_sketch_based_topk_uniques=True)
     statistics_gen = StatisticsGen(examples=examples, stats_options=options)
     statistics = statistics_gen.outputs["statistics"]
@@ -49,16 +49,11 @@ def prepare_data(
     previous = PreviousSchema(schema=schema, statistics=statistics, path=layout.schema)
     validator = ExampleValidator(statistics=statistics, schema=previous.outputs["previous"])
 
-    asked: dict[str, Any] = {}
-    for name, task in tasks().items():
-        asked |= task.for_transform(getattr(config, name))
-    if inputs.with_qa:  # Questions have a use for words too rare to get vectors.
-        asked["min_count"] = min(2, asked["min_count"])
-    transform = Transform(
-        examples=examples,
-        glossary=example_gen.outputs["glossary"],
-        custom_config={"with_qa": inputs.with_qa, **asked},
-    )
+    sections = [(task, getattr(config, task.name)) for task in tasks_in(inputs.tasks)]
+    counts = [task.min_count(section) for task, section in sections]
+    analyzers = {k: v for task, section in sections for k, v in task.analyzers(section).items()}
+    asked = {"min_count": min(filter(None, counts), default=2), "analyzers": analyzers}
+    transform = Transform(example_gen.outputs["corpus"], asked)
     return Preparation(example_gen, statistics_gen, schema_gen, previous, validator, transform)
 
 

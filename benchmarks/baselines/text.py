@@ -7,7 +7,7 @@ import numpy as np
 import tensorflow as tf
 from bm25s.stopwords import STOPWORDS_EN
 
-from components.transform.corpus import Corpus
+from components.transform.transformed import Transformed
 from corpora.records import BLANK, Question
 from keras_models.text.names import NameFinder
 from keras_models.text.tokenizer import tokenize
@@ -42,7 +42,7 @@ class Text:
         stop_words: Common English words, punctuation and the unknown word.
     """
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Transformed) -> None:
         self._corpus, self.answer_count = corpus, corpus.answer_count
         self._words = {word: i for i, word in enumerate(corpus.words, self.answer_count)}
         self._answers = {name: i for i, name in enumerate(corpus.catalogue.answers)}

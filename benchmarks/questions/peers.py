@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 import bm25s
 import numpy as np
+import tensorflow as tf
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.questions.runs import Run
+from components.passages.cutting import with_heading
 from components.passages.stored import use_texts
-from keras_models.retrieval.cutting import with_heading
-from keras_models.retrieval.naming import PassageReader
+from keras_models.retrieval.naming import answer_spellings
+from keras_models.retrieval.terms import words_of
+from keras_models.text.names import NameFinder
 
 _VOTERS = 10
 
@@ -33,8 +36,9 @@ class Peers:
         self._stored, self._catalogue, self._questions = run.passages, run.catalogue, questions
         self._table = self._stored.table().to_pydict()
         self._named = np.zeros((len(questions), len(self._catalogue)), bool)
-        for row, read in enumerate(PassageReader(self._catalogue)(questions)):
-            self._named[row, [name.entity for name in read.names]] = True
+        finder = NameFinder(answer_spellings(self._catalogue))
+        for row, names in enumerate(finder(words_of(tf.constant(questions)))[1].to_list()):
+            self._named[row, [int(name) for name in names if name]] = True
         if encoder := self._stored.encoder():
             self._queries, self._vectors = (
                 encoder.encode(questions, "query"),

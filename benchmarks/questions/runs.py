@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import clozeflow
-from components.example_gen.glossary import Glossary
+from benchmarks.prepare import newest
+from components.corpus.corpus import Corpus
 from components.passages.stored import StoredPassages
 from keras_models.catalogue import Catalogue
-from tfx_pipeline.layout import Layout
 
 
 class Run(NamedTuple):
@@ -20,15 +20,11 @@ class Run(NamedTuple):
 
     @property
     def passages(self) -> StoredPassages:
-        return StoredPassages(self._newest("Passages/passages"))
+        return StoredPassages(newest(self.output, "Passages/passages"))
 
     @property
     def catalogue(self) -> Catalogue:
-        return Glossary(self._newest("ExampleGen/glossary")).catalogue
-
-    def _newest(self, artifact: str) -> str:
-        versions = Path(Layout(self.output).artifacts, artifact).iterdir()
-        return str(max(versions, key=lambda path: int(path.name)))
+        return Corpus(newest(self.output, "ExampleGen/corpus")).catalogue
 
 
 def run(output: Path, data: dict[str, Any], encoder: str | None, **qa: Any) -> Run:

@@ -14,6 +14,9 @@ def check(
     config: ConfigFile,
     overrides: Overrides = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    posts: Annotated[
+        bool, typer.Option("--posts", help="Print each post as it was read, as a line of JSON.")
+    ] = False,
 ) -> None:
     """Validate a config, read its data, and say what is in it.
 
@@ -32,6 +35,10 @@ def check(
     from clozeflow import checking
 
     folders = Layout(checked.output).for_example_gen
+    if posts:
+        for post in checking.posts(inputs, folders):
+            print(json.dumps(post))
+        return
     found = checking.check(inputs, folders, checked.embeddings.min_count)
     found["models"] = [task.name for task in tasks_of(checked)]
     print(json.dumps(found) if as_json else "\n".join(_lines(found)))
@@ -41,6 +48,12 @@ def _lines(found: dict[str, Any]) -> list[str]:
     lines = [f"{name.replace('_', ' '):<16}{found[name]:>12,}" for name in _COUNTS]
     if found["proposed"]:
         lines.insert(_COUNTS.index("entities") + 1, f"{'proposed':<16}{found['proposed']:>12,}")
+    if found["private"]:
+        lines += [
+            "",
+            f"{found['private']:,} of the skipped records are marked as private, such as drafts "
+            "and internal notes. An input's `include_private = true` reads them.",
+        ]
     if found["links_and_names"] > found["mentions"]:
         total = found["links_and_names"]
         lines += ["", f"The mentions are links. With the unlinked names, there are {total:,}."]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from clozeflow.first_config import encoder
 from clozeflow.first_config.sample import Sample, sample_of
-from components.example_gen.entities.proposing import rank
 from corpora.kinds import lacks_spaces
 from corpora.survey import Finding
+from serving import startup
 
 # A wiki with a tag on a page or two has nothing to teach a tagger.
 _ENOUGH_TAGGED, _ENOUGH_SHARE = 100, 0.2
@@ -64,7 +64,13 @@ def _has_names(seen: Sample) -> bool:
     if seen.tagged or seen.linking or seen.has_tags_table:
         return True
     is_as_written = any(post.marked or post.text != post.text.lower() for post in seen.first)
-    return is_as_written and bool(rank(seen.first))
+    if not is_as_written:
+        return False
+    startup.tensorflow()  # For the tokeniser. Most data never gets this far.
+    from components.corpus.shard import Shard
+    from components.entities.proposing import rank
+
+    return bool(rank(Shard.of(seen.first)))
 
 
 def _has_tags(seen: Sample) -> bool:

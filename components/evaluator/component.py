@@ -11,15 +11,14 @@ from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 from components.evaluator import executor
 from components.evaluator.served import ServedModel
 from components.evaluator.settings import GateSettings, rules_of
-from components.example_gen.artifacts import GlossaryArtifact
+from components.example_gen.component import CorpusArtifact
 from components.task import Task
 
 
 class EvaluatorSpec(types.ComponentSpec):
     PARAMETERS = {"rules": ExecutionParameter(type=str)}
     INPUTS = {
-        "examples": ChannelParameter(type=standard.Examples),
-        "glossary": ChannelParameter(type=GlossaryArtifact),
+        "corpus": ChannelParameter(type=CorpusArtifact),
         "model": ChannelParameter(type=standard.Model),
         "baseline_model": ChannelParameter(type=standard.Model),
     }
@@ -50,8 +49,7 @@ class Evaluator(base_beam_component.BaseBeamComponent):
     ) -> None:
         spec = EvaluatorSpec(
             rules=json.dumps(rules_of(task, settings)),
-            examples=artifacts[task.exam_examples],
-            glossary=artifacts["glossary"],
+            corpus=artifacts["corpus"],
             model=artifacts[task.name],
             baseline_model=served.outputs["model"],
             **{name: types.Channel(type=port.type) for name, port in EvaluatorSpec.OUTPUTS.items()},

@@ -100,7 +100,9 @@ def _split_in_artifacts(task: Task, output: str, record: Record) -> str | None:
     ExampleGen wrote before the Evaluator first gave this outcome.
     """
     blessings = os.path.join(output, "tfx/artifacts", f"{task.step_name}Evaluator/blessing")
-    exams = os.path.join(output, "tfx/artifacts/ExampleGen", task.exam_examples)
+    # That release had these two kinds of test set.
+    kind = "questions" if "question" in task.load_exam().features else "word_tests"
+    exams = os.path.join(output, "tfx/artifacts/ExampleGen", kind)
     for execution in _executions(blessings):
         outcome = os.path.join(blessings, str(execution), OUTCOME)
         key = storage.read_json(outcome)["key"] if storage.is_file(outcome) else None

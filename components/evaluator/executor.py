@@ -12,16 +12,15 @@ import tensorflow as tf
 from tfx import types
 from tfx.components.evaluator import constants
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
-from tfx.types import artifact_utils
 from tfx.utils import path_utils
 
+from components.corpus.corpus import Corpus
 from components.evaluator import slicing
 from components.evaluator.changes import find_changes, shortened
-from components.evaluator.examinee import OUTCOME, Examinee, read_examples, union
+from components.evaluator.examinee import OUTCOME, Examinee, union
 from components.evaluator.gate import Gate, Rules
 from components.evaluator.served import read_served
 from components.evaluator.sheet import SHEET, Row
-from components.example_gen.glossary import Glossary
 from components.task import Task, tasks
 from components.trainer.lineage import Lineage, read_summary
 from corpora import storage
@@ -44,17 +43,21 @@ class Executor(BaseBeamExecutor):
         self._blessing, self._evaluation = blessing.uri, output_dict["evaluation"][0].uri
         store, version = read_served(input_dict["baseline_model"][0].uri)
         task, rules = tasks()[store.kind], Rules(**json.loads(exec_properties["rules"]))
-        summary = Glossary(input_dict["glossary"][0].uri).summary
-        self._unfair = summary.get("unfair_versions", {}).get(task.name, [])
+        corpus = Corpus(input_dict["corpus"][0].uri)
+        self._unfair = corpus.summary.get("unfair_versions", {}).get(task.name, [])
         served = store.record(version).get("evaluation", {}) if version else {}
         path, lineage = path_utils.serving_model_path(model.uri), Lineage.read(model.uri)
         figures = read_summary(model.uri).get("figures", {})
         if version and lineage.repeats(served):
             path, figures = store.path(version), served["figures"]
-        split = artifact_utils.get_split_uri(input_dict["examples"], "eval")
+        features = task.load_exam().features
+        examples = [
+            {key: row.get(key, features[key]) for key in features}
+            for row in corpus.test_set(task.name)
+        ]
         content = model_hash(path)
         # The artifact's address changes with our code, even if the weights do not.
-        inputs = [content, model.uri, storage.digest(split), rules]
+        inputs = [content, model.uri, examples, rules]
         key = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
         kept = os.path.join(store.notes(content), FINDINGS)
@@ -64,7 +67,6 @@ class Executor(BaseBeamExecutor):
             outcome, findings = _not_finite(task), {}
         else:
             with contextlib.ExitStack() as loaded:
-                examples = read_examples(split, task.load_exam().features)
                 earlier = Examinee.of_version(task, store, version, examples) if version else None
                 is_served = served.get("model_hash") == content
                 candidate = earlier if earlier and is_served else Examinee(task.load_exam(), path)

@@ -1,1 +1,1 @@
-"""ExampleGen: users' files become training examples, evaluation sets and a glossary."""
+"""ExampleGen: users' files become the corpus, with its split and each task's test set."""

@@ -2,12 +2,18 @@
 
 from tfx.dsl.components.base import executor_spec
 from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
-from tfx.types import Channel, ComponentSpec, standard_artifacts
+from tfx.types import Artifact, Channel, ComponentSpec, standard_artifacts
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
-from components.example_gen.artifacts import GlossaryArtifact, PostsArtifact
 from components.example_gen.executor import Executor
 from components.example_gen.settings import ExampleGenSettings, RunFolders
+
+
+class CorpusArtifact(Artifact):
+    """A folder that `components.corpus.corpus.Corpus` reads."""
+
+    # Kubeflow takes only names of this form, with one dot.
+    TYPE_NAME = "clozeflow.Corpus"
 
 
 class ExampleGenSpec(ComponentSpec):
@@ -18,26 +24,20 @@ class ExampleGenSpec(ComponentSpec):
     }
     INPUTS: dict[str, ChannelParameter] = {}
     OUTPUTS = {
+        "corpus": ChannelParameter(type=CorpusArtifact),
         "examples": ChannelParameter(type=standard_artifacts.Examples),
-        "questions": ChannelParameter(type=standard_artifacts.Examples),
-        "word_tests": ChannelParameter(type=standard_artifacts.Examples),
-        "glossary": ChannelParameter(type=GlossaryArtifact),
-        "posts": ChannelParameter(type=PostsArtifact),
     }
 
 
 class ExampleGen(BaseBeamComponent):
     """Reads users' files with Beam, and splits them.
 
-    TFX's own ExampleGens have one output and split by the example, whereas here whole threads are
-    held out and each model has its own evaluation set.
+    TFX's own ExampleGens split by the example, whereas here whole threads are held out and each
+    task has its own test set.
 
     Outputs:
-        examples: Training documents, in the split `train`.
-        questions: Evaluation questions, in the split `eval`.
-        word_tests: Word pairs with ratings, in the split `eval`.
-        glossary: The entity catalogue, the lexicon and other tables, and a summary of the data.
-        posts: Every post as it was read, with its side of the split.
+        corpus: The posts, the split, the entities, the test sets and a summary of the data.
+        examples: What TFDV is to know of each training post, in the split `train`.
 
     Args:
         inputs: What to read.

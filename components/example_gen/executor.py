@@ -1,86 +1,53 @@
 """Runs ExampleGen's passes on Beam, and writes its outputs as TFX's artifacts."""
 
+import functools
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import apache_beam as beam
-import tensorflow as tf
-from tfx.components.util import examples_utils
-from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
-from tfx.proto import example_gen_pb2
-from tfx.types import Artifact, artifact_utils
+import numpy as np
+import pyarrow as pa
+from tfx.types import Artifact
 
-from components import progress
-from components.example_gen import examples, storage
-from components.example_gen.intake import Intake, OutputFolders
+from components.corpus.corpus import Corpus, Entry
+from components.example_gen.intake import Intake
 from components.example_gen.settings import ExampleGenSettings, RunFolders
+from components.step import MappingExecutor, split_folder, write_examples
 from corpora.errors import InputError
 
 LOGGER = logging.getLogger("clozeflow")
 
 
-class Executor(BaseBeamExecutor):
+class Executor(MappingExecutor):
     def Do(
         self,
         input_dict: dict[str, list[Artifact]],
         output_dict: dict[str, list[Artifact]],
         exec_properties: dict[str, Any],
     ) -> None:
-        artifacts = {name: artifact for name, (artifact,) in output_dict.items()}
-        glossary, fingerprint = artifacts["glossary"].uri, exec_properties["fingerprint"]
-        outputs = OutputFolders(
-            glossary=glossary,
-            examples=split_folder(artifacts["examples"], "train"),
-            posts=artifacts["posts"].uri,
-            scratch=os.path.join(glossary, "scratch"),
-        )
+        uri, fingerprint = output_dict["corpus"][0].uri, exec_properties["fingerprint"]
         settings = ExampleGenSettings.model_validate_json(exec_properties["inputs_json"])
         folders = RunFolders.model_validate_json(exec_properties["folders_json"])
-        for folder in outputs:
-            tf.io.gfile.makedirs(folder)
-        try:
-            intake = Intake(settings, folders, outputs, self._for_each)
-            intake.read(code=fingerprint.rpartition("-")[2])
-            summary = intake.write()
-        finally:
-            tf.io.gfile.rmtree(outputs.scratch)
-        if intake.no_exam:
-            raise InputError(intake.no_exam)
-
-        _write_eval(artifacts["questions"], map(examples.question, intake.questions))
-        _write_eval(artifacts["word_tests"], (examples.word_test(*t) for t in intake.word_tests))
-        intake.glossary.write("summary", (summary | {"fingerprint": fingerprint}).items())
-        intake.plan.sides.save(folders.sides)
+        map_over = functools.partial(self.map, uri)
+        intake = Intake(settings, folders, uri, map_over, fingerprint.rpartition("-")[2])
+        summary, corpus = intake.split(), intake.corpus
+        if intake.problems:
+            raise InputError("\n".join(intake.problems))
+        folder = split_folder(output_dict["examples"][0], "train")
+        map_over("Describe", functools.partial(_describe, corpus, folder), corpus.entries)
+        corpus.write("summary", (summary | {"fingerprint": fingerprint}).items())
+        corpus.splits.save(folders.splits)
         for warning in summary["warnings"]:
             LOGGER.warning("%s", warning)
 
-    def _for_each(self, label: str, work: Callable[[Any], None], items: Sequence[Any]) -> None:
-        """An item is megabytes of text, since Beam spends its time by the element."""
-        if items:
-            progress.start(len(items), "parts")
-            with self._make_beam_pipeline() as pipeline:
-                _ = pipeline | "Items" >> beam.Create(items) | label >> beam.ParDo(_Do(work))
 
-
-class _Do(beam.DoFn):
-    def __init__(self, work: Callable[[Any], None]) -> None:
-        super().__init__()
-        self._work = work
-
-    def process(self, item: Any) -> None:
-        self._work(item)
-        progress.advance(1)
-
-
-def split_folder(artifact: Artifact, split: str) -> str:
-    """Declares the artifact's one split, and returns its folder."""
-    artifact.split_names = artifact_utils.encode_split_names([split])
-    examples_utils.set_payload_format(artifact, example_gen_pb2.FORMAT_TF_EXAMPLE)
-    return artifact_utils.get_split_uri([artifact], split)
-
-
-def _write_eval(artifact: Artifact, records: Iterable[bytes]) -> None:
-    path = os.path.join(split_folder(artifact, "eval"), "data_tfrecord.gz")
-    storage.write_records(path, records)
+def _describe(corpus: Corpus, folder: str, entry: Entry) -> None:
+    """The text is left out, or TFDV's statistics would hold some of it."""
+    shard = corpus.shard(entry, ["tags", "offsets"])
+    shard = shard.where(shard["trained"])
+    columns = {
+        "context": shard.table["tags"].combine_chunks().cast(pa.list_(pa.binary())),
+        "tokens": np.diff(shard.rows),
+        "is_question": np.full(len(shard), entry.kind != "posts", np.int64),
+    }
+    write_examples(os.path.join(folder, f"{entry.number:06}.gz"), columns)

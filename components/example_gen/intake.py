@@ -1,189 +1,224 @@
 """All of ExampleGen's work, in order. The executor runs it on Beam, and `check` in a loop."""
 
-import functools
+import contextlib
+import itertools
+import json
 import os
-from collections.abc import Iterator
+import pkgutil
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from components.example_gen import storage, summary
-from components.example_gen.entities.cataloguing import build_catalogue, unlisted_pages
-from components.example_gen.entities.choosing import propose
-from components.example_gen.entities.outside import outside_counts
-from components.example_gen.entities.proposing import Proposal
-from components.example_gen.glossary import Glossary
-from components.example_gen.reading.batches import Batch
-from components.example_gen.reading.first_pass import FirstPass, ForEach, in_a_loop
-from components.example_gen.reading.tables import Tables
+import numpy as np
+
+from components.corpus.cache import Cache
+from components.corpus.corpus import Corpus
+from components.corpus.records import Record, question_records
+from components.corpus.splits import MAX_HELD_OUT, Splits
+from components.corpus.survey import Survey
+from components.entities.cataloguing import build_catalogue
+from components.entities.choosing import propose
+from components.entities.proposing import Proposal
+from components.example_gen import parts, summary, upgrade
+from components.example_gen.rejects import RejectCounts
 from components.example_gen.settings import ExampleGenSettings, RunFolders
-from components.example_gen.splitting import upgrade
-from components.example_gen.splitting.plan import Plan, make_plan
-from components.example_gen.splitting.repeats import Repeats
-from components.example_gen.splitting.routing import Joiner, Router
-from components.example_gen.splitting.sides import Sides
-from components.example_gen.splitting.word_tests import HELD_OUT, held_out_pairs
-from components.example_gen.text.blanking import Blanker
-from components.example_gen.text.documents import from_post
-from corpora.records import Post, Question, WordPair
+from components.example_gen.tables import Tables
+from components.example_gen.test_set import LEAST_THREADS, HoldOut, TestSet
+from components.example_gen.threads import Threads
+from components.task import tasks_in
+from corpora import storage
+from corpora.errors import InputError
+from corpora.records import Reject
 
-_FEW_POSTS = 50
+# Calls a function on each of some items, on any machine, and gives the results, which are JSON's
+# values, in order. The label names the step.
+Map = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
+_DROPPED = {
+    "superseded": "{} is an older copy of a ticket",
+    "private": "{} belongs to a private thread",
+}
 
 
-class OutputFolders(NamedTuple):
-    glossary: str
-    examples: str
-    posts: str
-    scratch: str
+def in_a_loop(label: str, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    return list(map(work, items))
 
 
 class Intake:
-    """Call `read`, then `write`. The split depends on all the data, so it takes two passes.
+    """Reads the data into a corpus. Raises `InputError` if it will not do. Then call `split`.
+
+    Args:
+        code: A fingerprint of the readers. What other code read is read again.
 
     Attributes:
         named: The catalogue without the proposals.
         proposals: The names found in the text, if they are wanted. `named` may have some of them.
-        questions: The QA model's exam.
-        word_tests: The word vectors' exam.
+        written: The data's names as its files give them, before synonyms replace them.
+        method: How the main test set is made, in words.
     """
-
-    plan: Plan
-    questions: list[Question]
-    word_tests: list[tuple[str, WordPair]]
 
     def __init__(
         self,
         settings: ExampleGenSettings,
         folders: RunFolders,
-        outputs: OutputFolders,
-        for_each: ForEach = in_a_loop,
+        uri: str,
+        map_over: Map = in_a_loop,
+        code: str = "",
     ) -> None:
-        self.settings, self._folders, self._outputs = settings, folders, outputs
-        self._for_each = for_each
-        self.glossary = Glossary(outputs.glossary)
-        self.tables = Tables(settings, self.glossary)
-        self.proposals: list[Proposal] = []
-        self._earlier = Sides.load(folders.sides)
-        self._warnings: list[str] = []
-
-    def read(self, code: str = "") -> None:
-        """Stages the data and catalogues its entities. Raises `InputError` if it will not do.
-
-        Args:
-            code: A fingerprint of the readers. What other code staged is read again.
-        """
-        self._data = data = FirstPass(
-            self.settings, self._folders, self.tables, self._for_each, code
-        )
-        self.survey = data.survey
-        self._joiner = Joiner(data.parts, unlisted_pages(self.survey, self.tables))
-        self.catalogue = self.named = build_catalogue(self.survey, self.tables)
-        if self.settings.proposes:
-            scratch = os.path.join(self._outputs.scratch, "sample")
-            self.proposals = propose(data, self.named, scratch, (self._earlier or Sides()).proposed)
-            self.catalogue = build_catalogue(self.survey, self.tables, self.proposals)
-        self.glossary.write_catalogue(self.catalogue)
-        self.glossary.write("outside_counts", outside_counts(self.tables, self.catalogue))
-        data.check()
+        self.settings, self._folders, self.map, self._code = settings, folders, map_over, code
+        self._cache = Cache(folders.cache)
+        self.corpus = Corpus.create(uri, self._cache)
+        self.tables = Tables(settings.data, self.corpus)
+        self._earlier = Splits.load(folders.splits)
+        self.survey, self.rejects, self.written = Survey(), RejectCounts(), set[str]()
+        self._parts = parts.parts(settings.data, self._cache, code)
+        self.map("Read", parts.Part.read, [part for part in self._parts if not part.is_read()])
+        with contextlib.closing(Threads(self._cache)) as threads:
+            self._join(threads)
+            self._survey(threads)
+            self._catalogue()
+            self.test_sets: dict[str, TestSet] = {
+                task.name: pkgutil.resolve_name(task.test_set)(self, settings.tasks[task.name])
+                for task in tasks_in(settings.tasks)
+            }
+            self._check(threads.dropped())
 
     @property
     def proposed(self) -> list[str]:
         """The answers that are only proposed, the likeliest first."""
         return [proposal.name for proposal in self.proposals if proposal.name not in self.named]
 
-    def batches(self) -> Iterator[Batch]:
-        """All that was read, but for the tags' definitions, which the survey holds."""
-        return map(self._joiner.load, self._data.batch_paths)
+    def _join(self, threads: Threads) -> None:
+        numbers = itertools.count()
+        for part in self._parts:
+            if (reading := part.reading()).error:
+                raise InputError(reading.error)
+            self.rejects.merge(reading.rejects)
+            threads.add_private(part.rejects())
+            threads.add_tags(part.tags())
+            for (name, _), number in zip(reading.shards, numbers, strict=False):
+                if part.kind == "posts":
+                    threads.add_shard(number, name)
+        threads.join()
+        self.repeated = threads.repeated()
 
-    def write(self) -> dict[str, Any]:
-        """Splits the data, writes the training examples and the posts, and makes the exams.
+    def _survey(self, threads: Threads) -> None:
+        """Lists the shards, and surveys what the joins have left of them."""
+        corpus, synonyms = self.corpus, self.tables.synonyms
+        for part in self._parts:
+            listed = Survey(uses=Counter(tag for _, tags in part.tags() for tag in tags))
+            self.written.update(listed.uses)
+            self.survey.merge(listed, synonyms)
+            for name, survey in part.reading().shards:
+                joins = threads.joins(len(corpus.entries))
+                entry = corpus.add(name, part.kind, joins)
+                self.written.update(survey.uses)
+                if joins.dropped:
+                    survey = Survey.of(part.source, list(map(Record, corpus.shard(entry).posts())))
+                self.survey.merge(survey, synonyms)
+        self._write_entries()
 
-        Returns the counts as read, how the exam was made, and what the user should know.
+    def _write_entries(self) -> None:
+        self.corpus.write_entries(name for part in self._parts for name in part.files)
+
+    def _catalogue(self) -> None:
+        self.proposals: list[Proposal] = []
+        self.catalogue = self.named = build_catalogue(self.survey, self.tables)
+        if self.settings.proposes:
+            earlier = (self._earlier or Splits()).proposed
+            self.proposals = propose(self.corpus, self.survey, self.named, earlier)
+            self.catalogue = build_catalogue(self.survey, self.tables, self.proposals)
+        self.corpus.write_catalogue(self.catalogue)
+        self.corpus.write("outside_counts", self.tables.outside_counts(self.catalogue))
+
+    def _check(self, dropped: Iterable[tuple[str, str, str]]) -> None:
+        """Lists the records left out. Fails if too many are malformed, or if no text is left."""
+        data, rejects, path = self.settings.data, self.rejects, self._folders.rejects
+        rejects.merge(self.tables.reject_counts)
+
+        def left_out() -> Iterable[Reject]:
+            yield from self.tables.rejects
+            yield from (reject for part in self._parts for reject in part.rejects())
+            for file, post, fate in dropped:
+                rejects.private += fate == "private"
+                rejects.superseded += fate == "superseded"
+                fault: Any = "private" if fate == "private" else "skipped"
+                yield Reject(file, 0, _DROPPED[fate].format(f"the post {post}"), fault)
+
+        with storage.create(path) if path else open(os.devnull, "wb") as file:
+            for reject in left_out():
+                row = {name: getattr(reject, name) for name in ("path", "line", "reason", "fault")}
+                file.write(f"{json.dumps(row)}\n".encode())
+        if path and not rejects.skipped:
+            storage.remove(path)
+        rejects.check(data.max_rejected, path)
+        if not (self.survey.counts["words"] or self.survey.counts["blank_questions"]):
+            paths = ", ".join(source.path for source in [*data.posts, *data.questions.train])
+            raise InputError(
+                f"{paths}: there is no text to train on.{summary.all_private(rejects)}"
+            )
+
+    def split(self) -> dict[str, Any]:
+        """Splits the corpus, and has each task make its test set.
+
+        Returns the counts as read, how the test set was made, and what the user should know.
         """
-        self._make_plan()
-        outputs, definitions = self._outputs, self.survey.definitions
-        posts = outputs.posts if self.settings.with_posts else ""
-        route = Router(self._joiner, self.plan.sides, outputs.examples, posts, outputs.scratch)
-        self._for_each("Split", route, list(enumerate(self._data.batch_paths)))
-        route.write("definitions", self.plan.definitions, sorted(definitions))
-        asked = (run for path in self._scratch("asked") for run in Batch.load(path).questions)
-        self.glossary.write("questions", (q for run in asked for q in run.questions))
-        self._make_exams()
-        self.glossary.write("word_tests", ((name, *pair) for name, pair in self.word_tests))
-        titles = self.survey.unlinked_pages() if self.settings.proposes else set()
-        own = set(self.named.answers) - titles
-        return summary.counts(self.survey, self.tables, own) | {
-            "proposed": len(titles) + len(self.proposed),
-            "evaluation": self.plan.method,
-            "evaluation_questions": len(self.questions),
-            "unfair_versions": self.plan.sides.unfair_versions,
-            "warnings": [
-                *summary.data_warnings(self.survey, self.tables, self._data.repeated_ids()),
-                *summary.scope_warnings(self.settings, self.survey, self.proposed),
-                *summary.exam_warnings(self.questions, self.catalogue, self._repeated()),
-                *self._warnings,
-            ],
+        wanted = HoldOut()
+        for test_set in self.test_sets.values():
+            wanted = test_set.hold_out(wanted)
+        self.method, upgraded = wanted.method, self._split(wanted)
+        if wanted.made:
+            name = parts.store(list(question_records(wanted.made)), self._cache, self._code)
+            self.corpus.add(name, "made")
+            self._write_entries()
+        for task, test_set in self.test_sets.items():
+            self.corpus.write(f"test_set_{task}", test_set.examples())
+        found = summary.counts(self) | {
+            "evaluation": self.method,
+            "evaluation_questions": 0,
+            "unfair_versions": self.corpus.splits.unfair_versions,
+            "warnings": list(summary.warnings(self)),
         }
+        for test_set in self.test_sets.values():
+            found |= test_set.figures()
+            found["warnings"] += test_set.warnings()
+        found["warnings"] += upgraded
+        return found
 
     @property
-    def no_exam(self) -> str | None:
-        """Why the QA model cannot be judged, if it cannot."""
-        if self.questions or not self.settings.with_qa:
-            return None
-        return (
-            f"There are no evaluation questions among the {self.plan.method}: none of them names "
-            "an entity of the training data.\nAdd data, check `data.entities` if it is set, name "
-            "question files in `data.questions.eval`, or train word vectors alone with "
-            '`models = ["embeddings"]`.'
+    def problems(self) -> list[str]:
+        """After `split`: why some task cannot be trained."""
+        return [test_set.problem for test_set in self.test_sets.values() if test_set.problem]
+
+    def _split(self, wanted: HoldOut) -> list[str]:
+        """Returns what the user should know of the served version's split."""
+        earlier, warnings = self._earlier or Splits(), []
+        splits = replace(
+            earlier,
+            posts=earlier.posts.updated(self._lowest("posts"), wanted.posts, wanted.at_least),
+            questions=earlier.questions.updated(
+                self._lowest("questions"), wanted.questions, LEAST_THREADS
+            ),
+            definitions=wanted.definitions,
+            asked=frozenset(question.thread for question in wanted.made),
+            proposed=frozenset(self.proposed),
         )
+        if wanted.posts and upgrade.versions(self._folders.serving):
+            if self._earlier and splits.posts.cutoff > earlier.posts.cutoff:
+                warnings.append(
+                    "More of the text is held out than in the last run, since the data or the "
+                    "config is of another kind. The served version may have trained on the new "
+                    "test set."
+                )
+            elif not self._earlier and self.survey.counts["in_threads"]:
+                splits, done = upgrade.keep_split(splits, wanted.method, self._folders, self.corpus)
+                warnings.append(done)
+        self.corpus.write_splits(splits)
+        return warnings
 
-    def _make_plan(self) -> None:
-        earlier, questions = self._earlier, self.tables.eval_questions
-        self.plan = plan = make_plan(
-            self.settings, self.survey, self.catalogue, questions, earlier or Sides()
-        )
-        plan.sides = replace(plan.sides, proposed=frozenset(self.proposed))
-        if not (plan.examines_posts and upgrade.versions(self._folders.serving)):
-            return
-        if earlier and plan.sides.posts.cutoff > earlier.posts.cutoff:
-            self._warnings.append(
-                "More of the text is held out than in the last run, since the data or the config "
-                "is of another kind. The served version may have trained on the new exam."
-            )
-        elif not earlier and self.survey.counts["in_threads"]:
-            batches = self.batches()
-            plan.sides, done = upgrade.keep_sides(plan, self._folders, batches, self.catalogue)
-            self._warnings.append(done)
-
-    def _scratch(self, name: str) -> list[str]:
-        return storage.listed(os.path.join(self._outputs.scratch, name))
-
-    def _make_exams(self) -> None:
-        held_out, known = Batch(), {*self.tables.entities, *self.survey.homes, *self.proposed}
-        for path in self._scratch("held"):
-            held_out += Batch.load(path)
-        for path in self._scratch("named"):
-            known.update(storage.read_json(path))
-        with_qa = self.settings.with_qa
-        self.questions = self.plan.exam(held_out, self.catalogue, known) if with_qa else []
-        is_wiki = self.proposals or any(home.is_page for home in self.survey.homes.values())
-        if self.no_exam and is_wiki and self.survey.counts["posts"] < _FEW_POSTS:
-            # A first try on a handful of pages should give a model. `exam_warnings` says that
-            # these questions flatter it.
-            everything = Batch(posts=[post for batch in self.batches() for post in batch.posts])
-            self.questions = self.plan.exam(everything, self.catalogue, known)
-            self.plan.method = "training text, since there is too little to hold out"
-        self.word_tests = self.tables.similarity
-        if not self.word_tests:
-            texts = sorted(held_out.as_posts())
-            documents = map(from_post, texts or [Post(q.text) for q in self.questions])
-            read = Blanker(self.catalogue).sentences(documents)
-            pairs = held_out_pairs([s.tokens for _, sentences in read for s in sentences])
-            self.word_tests = [(HELD_OUT, pair) for pair in pairs]
-
-    def _repeated(self) -> set[int]:
-        """The places of the exam's questions that occur in the training examples."""
-        if self.questions:
-            repeats = Repeats(self.questions, self.catalogue.spellings)
-            find = functools.partial(repeats.save, os.path.join(self._outputs.scratch, "repeats"))
-            self._for_each("Repeats", find, storage.listed(self._outputs.examples))
-        return {place for path in self._scratch("repeats") for place in storage.read_json(path)}
+    def _lowest(self, kind: str) -> np.ndarray:
+        """The lowest draws, from which the split's cutoff is chosen."""
+        lowest = np.zeros(0)
+        for shard in self.corpus.read(["draw"], kind):
+            lowest = np.union1d(lowest, shard["draw"][~shard.is_definition])[: MAX_HELD_OUT + 1]
+        return lowest

@@ -51,39 +51,35 @@ class DataSettings(Section):
 
 
 class ExampleGenSettings(Section):
-    """All that ExampleGen reads, and whether a QA model and a tagger will be trained on it."""
+    """All that ExampleGen reads.
+
+    Attributes:
+        tasks: Those that are trained, each with the files that its `Task.test_settings` name.
+    """
 
     data: DataSettings
-    similarity: list[Source] = []
-    analogy: list[Source] = []
-    with_qa: bool = True
-    with_tags: bool = False
-
-    @property
-    def with_posts(self) -> bool:
-        """Whether some task reads the posts as records, and not only their words."""
-        return self.with_qa or self.with_tags
+    tasks: dict[str, dict[str, list[Source]]]
 
     @property
     def proposes(self) -> bool:
         """Whether the names found in the text join the answers."""
-        return self.with_qa and self.data.propose_entities and not self.data.entities
+        return self.data.propose_entities and not self.data.entities
 
 
 class RunFolders(Section):
     """The places in the output folder that outlast a run.
 
     Attributes:
-        rejects: The file in which malformed records are listed, or empty for none.
-        staging: What was read, so that the next run reads only the files that changed.
-        sides: The file that says which threads are held out.
+        rejects: The file in which the records that were left out are listed, or empty for none.
+        cache: The folder of the `components.corpus.cache.Cache`.
+        splits: The file that says which threads are held out.
         serving: The pushed versions.
         artifacts: The outputs of earlier runs.
     """
 
     rejects: str
-    staging: str
-    sides: str
+    cache: str
+    splits: str
     serving: str
     artifacts: str
 
@@ -94,6 +90,6 @@ def sources_in(value: object) -> Iterator[Source]:
         yield value
     elif isinstance(value, BaseModel):
         yield from sources_in([field for _, field in value])
-    elif isinstance(value, list):
-        for item in value:
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
             yield from sources_in(item)

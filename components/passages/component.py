@@ -9,7 +9,7 @@ from tfx.types import BaseChannel, Channel, ComponentSpec
 from tfx.types.artifact import Artifact
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
-from components.example_gen.artifacts import GlossaryArtifact, PostsArtifact
+from components.example_gen.component import CorpusArtifact
 from components.passages.executor import Executor
 
 
@@ -21,10 +21,7 @@ class PassagesArtifact(Artifact):
 
 class PassagesSpec(ComponentSpec):
     PARAMETERS = {"settings_json": ExecutionParameter(type=str)}
-    INPUTS = {
-        "posts": ChannelParameter(type=PostsArtifact),
-        "glossary": ChannelParameter(type=GlossaryArtifact),
-    }
+    INPUTS = {"corpus": ChannelParameter(type=CorpusArtifact)}
     OUTPUTS = {"passages": ChannelParameter(type=PassagesArtifact)}
 
 
@@ -32,17 +29,16 @@ class Passages(BaseBeamComponent):
     """Makes passages of every post, held-out ones too, since a user expects each to be known.
 
     Args:
-        settings: `encoder`, the config's section or None; `cache`, where passages and vectors are
-            kept between runs; `cold`, to make them all again; `seed`; and `code`, for the caches.
+        settings: `encoder`, the config's section or None; `cold`, to use nothing that is cached;
+            `seed`; and `code`, for the cache.
     """
 
     SPEC_CLASS = PassagesSpec
     EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)
 
-    def __init__(self, posts: BaseChannel, glossary: BaseChannel, settings: dict[str, Any]) -> None:
+    def __init__(self, corpus: BaseChannel, settings: dict[str, Any]) -> None:
         spec = PassagesSpec(
-            posts=posts,
-            glossary=glossary,
+            corpus=corpus,
             settings_json=json.dumps(settings),
             passages=Channel(type=PassagesArtifact),
         )

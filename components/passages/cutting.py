@@ -1,31 +1,25 @@
-"""Turns posts into the rows of the passages' table, and picks each entity's uses from them."""
+"""Cuts posts into passages: runs of whole sentences under one heading. No entity bears on that."""
 
+import bisect
 import hashlib
-import heapq
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+import itertools
+import math
+from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
+import tensorflow as tf
 
-from components.example_gen.posts import StoredPost
-from corpora.records import entity_name
-from keras_models.catalogue import Catalogue
-from keras_models.retrieval.cutting import Cut, cut, with_heading
-from keras_models.retrieval.naming import Name, PassageReader
-from keras_models.retrieval.records import PASSAGES, Use
+from components.corpus.shard import Shard
+from components.corpus.tokens import Tokens, coded, covered, ranges, splits_of
+from keras_models.retrieval.terms import terms_of, words_of
 
-USES = 12
-"""How many uses of an entity are kept."""
-_REACH = 130  # The most characters of a use's sentence on each side of the name.
-_DESCRIPTION_CHARACTERS = 400
-_INDIRECT = 0.5  # What a name counts for in a passage's heading or tags, beside one in its text.
-_SENTENCE_END = re.compile(r"[.!?] |\n")
-_BEFORE_SUBJECT = re.compile(rf"(?:^|{_SENTENCE_END.pattern})(?:(?:the|an?|our) )?\Z", re.I)
-_BEFORE_SUBJECT_CHARACTERS = len(". the ")
-_DEFINES = re.compile(r" (?:\([^()]{0,60}\) )?(?:is|are|means|refers|stands)\b")
-_SENTENCE_WORDS = 6  # A shorter line is a label or a list's item, which says little of a name.
+PASSAGE_WORDS = 80
+"""About the most in a passage. Encoders were trained on texts of this size."""
+HEADING_CHARACTERS = 300
+
+_LEVEL = " > "
+_WORD_CHARACTERS = 30  # A longer run counts as several words, so that it is cut too.
 
 
 def key_of(text: str) -> int:
@@ -34,117 +28,121 @@ def key_of(text: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
-class Cutter:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._read = PassageReader(catalogue)
-        self._numbers = {name: number for number, name in enumerate(catalogue.answers)}
+def with_heading(heading: str, text: str) -> str:
+    """A passage as the encoder reads it: after its title and its nearest heading."""
+    levels = heading.split(_LEVEL)
+    return f"{_LEVEL.join(levels[:1] + levels[1:][-1:])}: {text}" if heading else text
 
-    def __call__(self, posts: Sequence[StoredPost]) -> tuple[pa.Table, dict[int, list[Use]]]:
-        """The posts' passages, and the best uses of each entity among them."""
-        cuts = [
-            (post, place, part)
-            for post in posts
-            for place, part in enumerate(cut(post.text, post.title, post.sections))
+
+def cut(shard: Shard) -> pa.Table:
+    """The passages of a shard's posts, in order. Those of one section are about equally long.
+
+    Besides the columns of `PASSAGES` that depend on the text alone, it has the `row` of each one's
+    post, and its `start` and `end` in the shard's text.
+    """
+    found = list(_Cutter(shard).passages())
+    rows, places, headings, starts, ends = zip(*found, strict=True) if found else [()] * 5
+    texts = [shard.text[start:end] for start, end in zip(starts, ends, strict=True)]
+    table = {
+        "row": pa.array(rows, pa.int32()),
+        "start": pa.array(starts, pa.int64()),
+        "end": pa.array(ends, pa.int64()),
+        "place": pa.array(places, pa.int32()),
+        "heading": pa.array(headings, pa.large_string()),
+        "text": pa.array(texts, pa.large_string()),
+        "key": pa.array(map(key_of, map(with_heading, headings, texts)), pa.int64()),
+    }
+    above, bounds, heading = heading_words(table["heading"])
+    first, heading_splits = _terms(above, bounds)
+    bounds = np.array([starts, ends], np.int64).T.ravel()
+    own, splits = _terms(shard.tokens.split(words_of), bounds)
+    begins = np.stack([heading_splits[heading], len(first) + splits[::2]], 1).ravel()
+    sizes = np.stack([np.diff(heading_splits)[heading], np.diff(splits)[::2]], 1)
+    terms = np.append(first, own)[ranges(begins, sizes.ravel())]
+    return pa.table(
+        table | {"terms": pa.LargeListArray.from_arrays(splits_of(sizes.sum(1)), terms)}
+    )
+
+
+def heading_words(headings: pa.Array) -> tuple[Tokens, np.ndarray, np.ndarray]:
+    """The words of the distinct headings, the character at which each starts, and who has which."""
+    distinct, places = coded(headings)
+    words = Tokens.of("\n".join([*distinct, ""])).split(words_of)
+    return words, splits_of([len(heading) + 1 for heading in distinct]), places
+
+
+def _terms(words: Tokens, characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The words' terms, and how many come before each of these places in their text."""
+    each = tf.RaggedTensor.from_uniform_row_length(tf.constant(words.words, tf.string), 1)
+    terms = terms_of(each)
+    splits = terms.row_splits.numpy()
+    has_term = (np.diff(splits) > 0)[words.ids]
+    found = terms.values.numpy()[splits[words.ids[has_term]]]
+    return found, np.searchsorted(words.starts[has_term], characters)
+
+
+class _Cutter:
+    """Places are counted in words, which here are the runs between spaces."""
+
+    def __init__(self, shard: Shard) -> None:
+        self._shard, self._text, tokens = shard, shard.text, shard.tokens
+        ends = tokens.ends(np.arange(len(tokens.ids)))
+        opens = np.flatnonzero(tokens.starts > np.append(-1, ends)[:-1])
+        lengths = ends[np.append(opens, len(ends))[1:] - 1] - tokens.starts[opens]
+        counts = np.maximum(-(-lengths // _WORD_CHARACTERS), 1)
+        steps = _WORD_CHARACTERS * ranges(np.zeros_like(counts), counts)
+        words = np.repeat(tokens.starts[opens], counts) + steps
+        sentences, blocks = tokens.starts[shard.sentences[:-1]], shard.spans("blocks")
+        # Code stays whole and with the sentence before it, and a header with its first row.
+        is_code, is_header = blocks.label == "code", blocks.label == "header"
+        is_bound = covered(blocks.start[is_code], blocks.end[is_code], len(self._text))[sentences]
+        is_bound |= np.isin(sentences, blocks.end[is_header] + 1)
+        self._words = words.tolist()
+        self._stops = [
+            np.searchsorted(words, at).tolist() for at in (sentences[~is_bound], sentences)
         ]
-        texts = [post.text[part.start : part.end] for post, _, part in cuts]
-        headings = list({part.heading: None for *_, part in cuts})
-        read_headings = dict(zip(headings, self._read(headings), strict=True))
-        rows: list[dict[str, Any]] = []
-        candidates = defaultdict(list)
-        for (post, place, part), text, read in zip(cuts, texts, self._read(texts), strict=True):
-            heading, key = read_headings[part.heading], key_of(with_heading(part.heading, text))
-            links = list(self._links(post, part))
-            written = {name.entity: name for name in [*read.names, *links]}
-            about = {name.entity for name in heading.names} | self._subjects(post)
-            tags = {self._numbers[tag] for tag in post.tags if tag in self._numbers}
-            for entity in written.keys() | about:
-                _, start, end = name = written.get(entity, Name(entity, 0, 0))
-                stands_out = entity in about or name in links or not text[start:end].islower()
-                rank = _tier(text, start, end, stands_out) * 2**32 + (key + entity) % 2**32
-                candidates[entity].append((rank, len(rows), start, end))
-            if place == 0:
-                for entity in self._subjects(post):
-                    candidates[entity].append((-1, len(rows), 0, 0))
-            implied = sorted((about | tags) - written.keys())
-            rows.append(
-                {
-                    "id": post.id,
-                    "title": post.title,
-                    "url": post.url,
-                    "thread": post.thread,
-                    "held_out": post.split == "eval",
-                    "place": place,
-                    "heading": part.heading,
-                    "text": text,
-                    "key": key,
-                    "terms": [*heading.terms.tolist(), *read.terms.tolist()],
-                    "entities": [*written, *implied],
-                    "strengths": [1.0] * len(written) + [_INDIRECT] * len(implied),
-                    "spellings": [text[start:end] for _, start, end in written.values()]
-                    + [""] * len(implied),
-                }
+
+    def passages(self) -> Iterator[tuple[int, int, str, int, int]]:
+        """Each one's row, its place in its post, its heading, and its start and end."""
+        shard, bounds = self._shard, itertools.pairwise(self._shard.starts.tolist())
+        posts = zip(shard["title"], shard.table["sections"].to_pylist(), bounds, strict=True)
+        for row, (title, sections, (start, end)) in enumerate(posts):
+            opens = [(start + section["start"], section["heading"]) for section in sections]
+            opens = opens if opens and opens[0][0] == start else [(start, title), *opens]
+            spans = (
+                own for pair in itertools.pairwise([*opens, (end, "")]) for own in self._of(*pair)
             )
-        uses = {
-            entity: [_use(entity, rank, rows[row], *span) for rank, row, *span in _best(found)]
-            for entity, found in candidates.items()
-        }
-        return pa.Table.from_pylist(rows, PASSAGES), uses
+            yield from ((row, place, *span) for place, span in enumerate(spans))
 
-    def _links(self, post: StoredPost, part: Cut) -> Iterator[Name]:
-        for start, end, entity in post.mentions:
-            if part.start <= start < part.end and entity in self._numbers:
-                yield Name(self._numbers[entity], start - part.start, end - part.start)
+    def _of(self, section: tuple[int, str], following: tuple[int, str]) -> Iterator[tuple]:
+        (start, heading), end = section, following[0]
+        line_end = self._text.find("\n", start, end)
+        line_end = end if line_end < 0 else line_end
+        is_heading = heading.endswith(self._text[start:line_end].strip())
+        spans = list(self._spans(line_end if is_heading else start, end))
+        if not spans and not following[1].startswith(heading + _LEVEL):
+            spans = list(self._spans(start, end))  # Nothing else would hold this heading.
+        return ((heading[:HEADING_CHARACTERS], *span) for span in spans)
 
-    def _subjects(self, post: StoredPost) -> set[int]:
-        """The entity that a post is about: the one that it defines, or has for a title or an id."""
-        names = (post.defines, entity_name(post.title), "" if post.id.isdigit() else post.id)
-        return {self._numbers[name] for name in names if name in self._numbers}
+    def _spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        words, text = self._words, self._text
+        first, limit = bisect.bisect_left(words, start), bisect.bisect_left(words, end)
+        while left := limit - first:
+            last = self._stop(first, first + left // math.ceil(left / PASSAGE_WORDS), limit)
+            own = text[start : words[last] if last < limit else end].rstrip()
+            # A first line of code keeps its indentation.
+            lead = own[: words[first] - start]
+            opens_line = "\n" in lead or text[start - 1] == "\n"
+            begin = start + lead.rfind("\n") + 1 if opens_line else words[first]
+            yield begin, start + len(own)
+            first, start = last, start + len(own)
 
-
-def _tier(text: str, start: int, end: int, stands_out: bool) -> int:
-    """0 for a sentence that says what the name is. Last come short lines, and names not written."""
-    before = max(start - _BEFORE_SUBJECT_CHARACTERS, 0)
-    if end and _DEFINES.match(text, end) and _BEFORE_SUBJECT.search(text, before, start):
-        return 0
-    line = text[:start].rpartition("\n")[2] + text[start:end] + text[end:].partition("\n")[0]
-    is_short = line.count(" ") + 1 < _SENTENCE_WORDS
-    return 1 + 3 * is_short + (not end) + (not stands_out)
-
-
-def _best(candidates: Iterable[Any]) -> list[Any]:
-    return heapq.nsmallest(USES, candidates)
-
-
-def best_uses(groups: Iterable[list[Use]]) -> list[Use]:
-    """Of several groups of one entity's uses. The choice does not depend on their order."""
-    return _best(use for group in groups for use in group)
-
-
-def _use(entity: int, rank: int, row: dict[str, Any], start: int, end: int) -> Use:
-    text = row["text"]
-    if rank < 0:
-        parts = "", "", _opening(text, _DESCRIPTION_CHARACTERS)
-    else:
-        before = _SENTENCE_END.split(_opening(text[:start][::-1], _REACH)[::-1])[-1]
-        after = _SENTENCE_END.split(_opening(text[end:], _REACH))[0]
-        parts = before, text[start:end], after
-    return Use(rank, entity, *parts, row["heading"], row["thread"], row["held_out"])
-
-
-def _opening(text: str, characters: int) -> str:
-    """So many characters at most, with no word cut in two."""
-    return text if len(text) <= characters else text[: characters + 1].rsplit(" ", 1)[0]
-
-
-def own_uses(catalogue: Catalogue, found: dict[int, list[Use]]) -> list[Use]:
-    """Every entity's uses. Its name alone is one, and so is its description if it has any."""
-    uses = []
-    for number, entity in enumerate(catalogue.entities):
-        seen = found.get(number, [])
-        described = [use for use in seen if use.is_description][:1]
-        if entity.description:
-            text = _opening(entity.description, _DESCRIPTION_CHARACTERS)
-            held_out = any(use.held_out for use in seen if use.thread == entity.thread)
-            described = [Use(-1, number, "", "", text, "", entity.thread, held_out)]
-        uses += [Use(0, number), *described, *(use for use in seen if not use.is_description)]
-    return uses
+    def _stop(self, first: int, even: int, limit: int) -> int:
+        """The best place to end a passage, near the one that would make them `even`."""
+        for stops in self._stops if even < limit else ():
+            at = bisect.bisect_left(stops, even)
+            near = [min(stop, limit) for stop in stops[max(at - 1, 0) : at + 1] if stop > first]
+            best = min([*near, limit], key=lambda stop: abs(stop - even))
+            if abs(best - even) <= PASSAGE_WORDS // 3:
+                return best
+        return even

@@ -1,29 +1,28 @@
 """Runs two Beam stages: one cuts and indexes the posts, and one encodes the passages."""
 
 import functools
-import hashlib
 import itertools
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
-import tensorflow as tf
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 from tfx.types import Artifact
 
 from components import progress
-from components.example_gen import posts, storage
-from components.example_gen.glossary import Glossary
+from components.corpus.cache import Cache, name_of, read_table, write_table
+from components.corpus.corpus import Corpus, Entry
 from components.passages import vectors
-from components.passages.cutting import Cutter, best_uses, own_uses
+from components.passages.cutting import cut, with_heading
 from components.passages.encoder import pinned
-from components.passages.stored import StoredPassages, read_table, use_texts, write_table
+from components.passages.mentions import Mentions, best_uses, own_uses
+from components.passages.stored import StoredPassages, use_texts
 from components.passages.tuning import fine_tuned
+from corpora import storage
 from keras_models.encoder.settings import EncoderSettings
-from keras_models.retrieval.cutting import with_heading
 from keras_models.retrieval.records import Use
 from serving import keras_file
 
@@ -39,103 +38,87 @@ class Executor(BaseBeamExecutor):
     ) -> None:
         settings = json.loads(exec_properties["settings_json"])
         encoder = settings["encoder"] and pinned(EncoderSettings(**settings["encoder"]))
-        stored, glossary = StoredPassages(output_dict["passages"][0].uri), input_dict["glossary"]
+        self._stored = stored = StoredPassages(output_dict["passages"][0].uri)
+        corpus, reuse = Corpus(input_dict["corpus"][0].uri), not settings["cold"]
         stored.write_encoder(encoder)
-        catalogue = Glossary(glossary[0].uri).catalogue
-        root, reuse = settings["cache"], not settings["cold"]
-        recipe = json.dumps([settings["code"], catalogue.answers, catalogue.spellings])
-        cache = _cache_for(recipe, os.path.join(root, "cut"), reuse)
-        found = self._cut(input_dict["posts"][0].uri, glossary[0].uri, stored, cache)
-        stored.write_uses(uses := own_uses(catalogue, found))
+        cuts = {
+            entry: f"passages/{name_of(entry.name, corpus.joins(entry).dropped, settings['code'])}"
+            ".parquet"
+            for entry in corpus.entries
+            if entry.kind == "posts"
+        }
+        corpus.cache.lend(stored.uri, cuts.values())
+        stored.write_uses(uses := own_uses(corpus.catalogue, self._cut(corpus, cuts, reuse)))
         if encoder:
+            recipe = [encoder.model_dump()]
             if encoder.fine_tune:
                 keras_file.write(fine_tuned(stored, settings["seed"]), stored.uri)
-            reuse = reuse and not encoder.fine_tune
-            cache = _cache_for(encoder.model_dump_json(), os.path.join(root, "encoded"), reuse)
-            self._encode(stored, use_texts(catalogue, uses), cache)
+                recipe.append(storage.digest(stored.uri))
+            texts, folder = use_texts(corpus.catalogue, uses), f"vectors/{name_of(recipe)}"
+            encoded = self._encode(corpus.cache, [*cuts.values()], texts, folder, reuse)
+            corpus.cache.lend(stored.uri, [*cuts.values(), *encoded])
 
-    def _cut(
-        self, posts_uri: str, glossary: str, stored: StoredPassages, cache: str
-    ) -> dict[int, list[Use]]:
-        shards, scratch = posts.shards(posts_uri), os.path.join(stored.uri, "best-uses")
-        progress.start(len(shards), "parts")
+    def _cut(self, corpus: Corpus, cuts: dict[Entry, str], reuse: bool) -> list[Use]:
+        progress.start(len(cuts), "parts")
         with self._make_beam_pipeline() as pipeline:
-            _ = (
+            self._keep(
                 pipeline
-                | "Shards" >> beam.Create(shards)
-                | "Cut" >> beam.FlatMap(_cut_shard, glossary, stored.uri, cache)
-                | "BestUses" >> beam.CombinePerKey(best_uses)
-                | "Together" >> beam.combiners.ToList()
-                | "Write" >> beam.Map(functools.partial(storage.write_json, scratch))
+                | "Shards" >> beam.Create(list(cuts.items()))
+                | "Cut" >> beam.Map(_cut_shard, corpus, self._stored.uri, reuse)
+                | "BestUses" >> beam.CombineGlobally(best_uses)
             )
-        found = {entity: list(map(Use._make, uses)) for entity, uses in storage.read_json(scratch)}
-        tf.io.gfile.remove(scratch)
-        _forget_all_but(stored.tables, cache)
-        return found
+        return list(map(Use._make, self._kept()))
 
-    def _encode(self, stored: StoredPassages, uses: list[str], cache: str) -> None:
-        count = len(stored.table(["place"]))
+    def _encode(
+        self, cache: Cache, cuts: list[str], uses: list[str], folder: str, reuse: bool
+    ) -> list[str]:
+        count = len(self._stored.table(["place"]))
         _LOG.info(f"Encoding {count:,} passages and {len(uses):,} uses of entities.")
         progress.start(count + len(uses), "texts")
         with self._make_beam_pipeline() as pipeline:
-            tables = pipeline | "Tables" >> beam.Create(storage.listed(stored.tables))
-            _ = (
+            tables = pipeline | "Tables" >> beam.Create(list(map(cache.path, cuts)))
+            self._keep(
                 (
                     tables | "Passages" >> beam.FlatMap(_passage_texts),
                     pipeline | "Uses" >> beam.Create(list(_by_file(uses))),
                 )
                 | "Texts" >> beam.Flatten()
                 | "ByLength" >> beam.GroupByKey()
-                | "Encode" >> beam.Map(_encode_file, stored.uri, cache)
+                | "Encode" >> beam.Map(_encode_file, self._stored.uri, cache, folder, reuse)
+                | "Names" >> beam.combiners.ToList()
             )
-        _forget_all_but(stored.vector_folder, cache)
         _encoder.cache_clear()
+        return self._kept()
 
+    def _keep(self, result: beam.PCollection) -> None:
+        """A pipeline's one result comes back through a file."""
+        path = os.path.join(self._stored.uri, "scratch")
+        _ = result | "Write" >> beam.Map(functools.partial(storage.write_json, path))
 
-def _cache_for(recipe: str, root: str, reuse: bool) -> str:
-    """The folder of what the last run made in this way. What was made otherwise is removed."""
-    cache = os.path.join(root, _digest(recipe.encode()))
-    for folder in storage.listed(root):
-        if folder != cache or not reuse:
-            tf.io.gfile.rmtree(folder)
-    return cache
-
-
-def _forget_all_but(used: str, cache: str) -> None:
-    """Keeps in the cache only the keys of the files in `used`. A key comes before the suffix."""
-    wanted = {os.path.basename(path).split(".")[-2] for path in storage.listed(used)}
-    for path in storage.listed(cache):
-        if os.path.basename(path).split(".")[0] not in wanted:
-            tf.io.gfile.remove(path)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-# A worker makes these once, and only if it needs them.
-_cutter: Callable[[str, str], Cutter] = functools.lru_cache(maxsize=1)(
-    lambda glossary, _: Cutter(Glossary(glossary).catalogue)
-)
+    def _kept(self) -> Any:
+        result = storage.read_json(path := os.path.join(self._stored.uri, "scratch"))
+        storage.remove(path)
+        return result
 
 
 @functools.lru_cache(maxsize=1)
 def _encoder(uri: str) -> Any:
+    """A worker loads it once, and only if it needs it."""
     return StoredPassages(uri).encoder()
 
 
-def _cut_shard(shard: str, glossary: str, uri: str, cache: str) -> list[tuple[int, list[Use]]]:
-    """Writes the shard's table, and returns each entity's best uses in it."""
-    key = _digest(storage.read_bytes(shard))
-    table_file, uses_file = (os.path.join(cache, f"{key}.{kind}") for kind in ("parquet", "json"))
-    if not (tf.io.gfile.exists(table_file) and tf.io.gfile.exists(uses_file)):
-        table, uses = _cutter(glossary, uri)(list(posts.read_shard(shard)))
-        write_table(table_file, table)
-        storage.write_json(uses_file, list(uses.items()))
-    own = os.path.join(StoredPassages(uri).tables, f"{os.path.basename(shard)}.{key}.parquet")
-    storage.write_text(own, storage.read_bytes(table_file))
+def _cut_shard(todo: tuple[Entry, str], corpus: Corpus, uri: str, reuse: bool) -> list[Use]:
+    """Writes the shard's tables, and returns each entity's best uses in it."""
+    entry, name = todo
+    shard, cached = corpus.shard(entry), corpus.cache.path(name)
+    if reuse and corpus.cache.has(name):
+        cuts = read_table(cached)
+    else:
+        write_table(cached, cuts := cut(shard))
+    mentions = Mentions(shard, cuts, corpus.catalogue)
+    write_table(StoredPassages(uri).beside(entry.number, name), mentions.table())
     progress.advance(1)
-    return [(entity, list(map(Use._make, uses))) for entity, uses in storage.read_json(uses_file)]
+    return mentions.uses()
 
 
 def _passage_texts(path: str) -> Iterator[tuple[str, list[str]]]:
@@ -149,7 +132,9 @@ def _by_file(texts: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
     return ((name, list(group)) for name, group in groups)
 
 
-def _encode_file(file: tuple[str, Iterable[list[str]]], uri: str, cache: str) -> None:
-    name, groups = file
-    texts, folder = itertools.chain.from_iterable(groups), StoredPassages(uri).vector_folder
-    vectors.encode(name, texts, functools.partial(_encoder, uri), folder, cache)
+def _encode_file(
+    todo: tuple[str, Iterable[list[str]]], uri: str, cache: Cache, folder: str, reuse: bool
+) -> str:
+    file, groups = todo
+    texts, encoder = itertools.chain.from_iterable(groups), functools.partial(_encoder, uri)
+    return vectors.encode(f"{folder}/{file}", texts, encoder, cache, reuse)

@@ -1,19 +1,14 @@
 """The `passages` artifact: tables of passages, the entities' uses, and the vectors of both."""
 
-import io
-import itertools
 import os
-from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import keras
-import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from components.example_gen import storage
+from components.corpus.cache import Cache, read_table, used_by
 from components.passages.vectors import Vectors
+from corpora import storage
 from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.encoder.settings import EncoderSettings
@@ -23,17 +18,29 @@ from serving import keras_file
 
 
 class StoredPassages:
-    """Reads and writes the folder. Beam's workers write the tables and the vectors."""
+    """Reads and writes the folder.
+
+    A shard's passages are in two tables. That which depends on its text alone is in the cache, as
+    the vectors are. That of its entities and its split is here, and is named for the other.
+    """
 
     def __init__(self, uri: str) -> None:
-        self.uri = uri
-        self.tables, self.vector_folder = os.path.join(uri, "tables"), os.path.join(uri, "vectors")
+        self.uri, self._tables = uri, os.path.join(uri, "tables")
         self._uses, self._about = os.path.join(uri, "uses.json"), os.path.join(uri, "about.json")
+
+    def beside(self, number: int, cuts: str) -> str:
+        """Where the second table of a shard goes, whose first has this name in the cache."""
+        return os.path.join(self._tables, f"{number:06}-{os.path.basename(cuts)}")
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         """All the passages, in the order of their posts."""
-        parts = [read_table(path, columns) for path in storage.listed(self.tables)]
-        return pa.concat_tables(parts or [PASSAGES.empty_table().select(columns or PASSAGES.names)])
+        columns, cache, parts = columns or PASSAGES.names, Cache.of(self.uri), []
+        for path in storage.listed(self._tables):
+            cuts = cache.path(f"passages/{path.rpartition('-')[2]}")
+            parts.append(
+                side_by_side(read_table(cuts, columns), read_table(path, columns), columns)
+            )
+        return pa.concat_tables(parts or [PASSAGES.empty_table().select(columns)])
 
     def write_uses(self, uses: list[Use]) -> None:
         storage.write_json(self._uses, uses)
@@ -58,7 +65,10 @@ class StoredPassages:
         return tuned or SentenceEncoder.from_pretrained(settings)
 
     def vectors(self) -> Vectors:
-        return Vectors(storage.listed(self.vector_folder))
+        cache = Cache.of(self.uri)
+        return Vectors(
+            [cache.path(name) for name in used_by(self.uri) if name.startswith("vectors/")]
+        )
 
     def retriever(self, catalogue: Catalogue, quote: bool = False) -> Retriever:
         table, uses, encoder = self.table(), self.uses(), self.encoder()
@@ -75,32 +85,9 @@ def use_texts(catalogue: Catalogue, uses: list[Use]) -> list[str]:
     return [use.with_name(catalogue.entities[use.entity].phrase) for use in uses]
 
 
-def write_table(path: str, table: pa.Table) -> None:
-    pq.write_table(table, buffer := io.BytesIO())
-    storage.write_text(path, buffer.getvalue())
-
-
-def read_table(path: str, columns: list[str] | None = None) -> pa.Table:
-    return pq.read_table(pa.BufferReader(storage.read_bytes(path)), columns=columns)
-
-
-class PostPassages(NamedTuple):
-    """A post's passages' unit vectors, `[passages, width]`, or None without an encoder."""
-
-    id: str
-    thread: str
-    vectors: np.ndarray | None
-
-
-def read_passages(uri: str) -> Iterator[PostPassages]:
-    """Every post that has any text, in the order of ExampleGen's `posts`."""
-    stored = StoredPassages(uri)
-    table = stored.table(["id", "thread", "place", "key"])
-    vectors = stored.vectors().of(table["key"].to_numpy()) if stored.encoder_settings else None
-    starts = np.flatnonzero(table["place"].to_numpy() == 0)
-    posts = table.take(starts)
-    spans = itertools.pairwise([*starts, len(table)])
-    for name, thread, (start, end) in zip(
-        posts["id"].to_pylist(), posts["thread"].to_pylist(), spans, strict=True
-    ):
-        yield PostPassages(name, thread, None if vectors is None else vectors[start:end])
+def side_by_side(
+    cuts: pa.Table, mentions: pa.Table, columns: list[str] = PASSAGES.names
+) -> pa.Table:
+    """A shard's two tables as one."""
+    own = {name: (cuts if name in cuts.column_names else mentions)[name] for name in columns}
+    return pa.table(own, pa.schema(map(PASSAGES.field, columns)))

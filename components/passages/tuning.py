@@ -1,5 +1,6 @@
 """Fine-tunes the encoder on pairs made from the posts that are not held out."""
 
+import itertools
 import logging
 import random
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from components.passages.stored import StoredPassages
 from corpora.errors import InputError
 from keras_models.encoder.fine_tuning import fine_tune
 from keras_models.encoder.model import SentenceEncoder
-from keras_models.text.sentences import split_sentences_in_python
+from keras_models.text.sentences import sentence_starts
 
 _MOST_PAIRS = 50_000
 _BATCH = 32
@@ -43,7 +44,8 @@ def _pairs(rows: list[dict], chance: random.Random) -> Iterator[tuple[str, str]]
     The second is the inverse cloze task of Lee et al. 2019.
     """
     for row in rows:
-        sentences = split_sentences_in_python(row["text"]).split("\n")
+        bounds = itertools.pairwise([0, *sentence_starts(row["text"]), None])
+        sentences = [row["text"][start:end].strip() for start, end in bounds]
         if row["held_out"]:
             continue
         if row["heading"] and row["place"] == 0:

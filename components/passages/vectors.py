@@ -4,15 +4,14 @@ A text's file follows from its length. So it stays the same between runs, and th
 encoded together need little padding.
 """
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-import tensorflow as tf
 
 from components import progress
-from components.example_gen import storage
+from components.corpus.cache import Cache, name_of
 from components.passages.cutting import key_of
+from corpora import storage
 from keras_models.encoder.model import SentenceEncoder
 
 _CHARACTERS_A_FILE = 16
@@ -20,7 +19,7 @@ _TEXTS_A_STEP = 128
 
 
 def file_of(text: str) -> str:
-    return f"{len(text) // _CHARACTERS_A_FILE:04}.npz"
+    return f"{len(text) // _CHARACTERS_A_FILE:04}"
 
 
 class Vectors:
@@ -44,14 +43,25 @@ class Vectors:
 
 
 def encode(
-    name: str, texts: Iterable[str], encoder: Callable[[], SentenceEncoder], folder: str, cache: str
-) -> None:
-    """Writes the file `name`, and keeps a copy in `cache` in place of the last run's."""
+    stem: str,
+    texts: Iterable[str],
+    encoder: Callable[[], SentenceEncoder],
+    cache: Cache,
+    reuse: bool,
+) -> str:
+    """Gives the name of the cache's file of these texts' vectors.
+
+    Args:
+        stem: What that name starts with. An earlier file with that stem has vectors to `reuse`.
+    """
     by_key = dict(sorted((key_of(text), text) for text in texts))
-    keys, cached = np.array(list(by_key), np.int64), os.path.join(cache, name)
+    keys, name = np.array(list(by_key), np.int64), f"{stem}/{name_of(list(by_key))}.npz"
+    if reuse and cache.has(name):
+        progress.advance(len(keys))
+        return name
     is_new, parts = np.ones(len(keys), bool), []
-    if tf.io.gfile.exists(cached):
-        earlier = Vectors([cached])
+    if reuse and (files := storage.listed(cache.path(stem))):
+        earlier = Vectors(files)
         is_new = ~earlier.has(keys)
         parts.append(earlier.of(keys[~is_new]))
     new = [by_key[key] for key in keys[is_new].tolist()]
@@ -61,5 +71,5 @@ def encode(
         progress.advance(len(parts[-1]))
     vectors = np.empty((len(keys), parts[0].shape[1]), np.float16)
     vectors[np.argsort(is_new, kind="stable")] = np.concatenate(parts)
-    for path in (os.path.join(folder, name), cached):
-        storage.write_arrays(path, {"keys": keys, "vectors": vectors})
+    storage.write_arrays(cache.path(name), {"keys": keys, "vectors": vectors})
+    return name

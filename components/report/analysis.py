@@ -8,8 +8,8 @@ from tfx import types
 from tfx.dsl.components.base import base_executor
 from tfx.utils import path_utils
 
+from components.corpus.corpus import Corpus
 from components.evaluator.executor import has_finite_weights
-from components.example_gen.glossary import Glossary
 from components.task import tasks
 from components.trainer.lineage import DETAILS, read_summary
 from corpora.storage import write_json
@@ -23,7 +23,7 @@ class Trained(NamedTuple):
     model_dir: str
     details_dir: str
     summary: dict[str, Any]
-    glossary: Glossary
+    corpus: Corpus
 
 
 class Executor(base_executor.BaseExecutor):
@@ -40,7 +40,7 @@ class Executor(base_executor.BaseExecutor):
             path_utils.serving_model_path(model),
             os.path.join(model, DETAILS),
             read_summary(model),
-            Glossary(input_dict["glossary"][0].uri),
+            Corpus(input_dict["corpus"][0].uri),
         )
         analysis = {"training": trained.summary}
         if task.analyse and has_finite_weights(trained.model_dir):

@@ -8,7 +8,7 @@ from tfx.dsl.components.base import base_component, executor_spec
 from tfx.types import standard_artifacts as standard
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
-from components.example_gen.artifacts import GlossaryArtifact
+from components.example_gen.component import CorpusArtifact
 from components.report import analysis, executor
 from components.task import Task
 
@@ -17,7 +17,7 @@ class AnalysisSpec(types.ComponentSpec):
     PARAMETERS = {"kind": ExecutionParameter(type=str)}
     INPUTS = {
         "model": ChannelParameter(type=standard.Model),
-        "glossary": ChannelParameter(type=GlossaryArtifact),
+        "corpus": ChannelParameter(type=CorpusArtifact),
     }
     OUTPUTS = {"analysis": ChannelParameter(type=standard.ModelEvaluation)}
 
@@ -28,11 +28,9 @@ class Analysis(base_component.BaseComponent):
     SPEC_CLASS = AnalysisSpec
     EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(analysis.Executor)
 
-    def __init__(self, task: Task, model: types.BaseChannel, glossary: types.BaseChannel) -> None:
+    def __init__(self, task: Task, model: types.BaseChannel, corpus: types.BaseChannel) -> None:
         found = types.Channel(type=standard.ModelEvaluation)
-        super().__init__(
-            AnalysisSpec(kind=task.name, model=model, glossary=glossary, analysis=found)
-        )
+        super().__init__(AnalysisSpec(kind=task.name, model=model, corpus=corpus, analysis=found))
         self.with_id(f"{task.step_name}Analysis")
 
 
@@ -42,7 +40,7 @@ class ReportSpec(types.ComponentSpec):
         "provenance": ExecutionParameter(type=str),
     }
     INPUTS = {
-        "glossary": ChannelParameter(type=GlossaryArtifact),
+        "corpus": ChannelParameter(type=CorpusArtifact),
         "anomalies": ChannelParameter(type=standard.ExampleAnomalies),
     }
     OUTPUTS: dict[str, ChannelParameter] = {}

@@ -8,8 +8,8 @@ from tensorflow_metadata.proto.v0 import anomalies_pb2
 from tfx import types
 from tfx.dsl.components.base import base_executor
 
+from components.corpus.corpus import Corpus
 from components.evaluator.executor import FINDINGS
-from components.example_gen.glossary import Glossary
 from components.pusher.executor import RESULT
 from components.report.analysis import ANALYSIS
 from components.task import tasks
@@ -39,7 +39,7 @@ class Executor(base_executor.BaseExecutor):
             "name": provenance["name"],
             "finished_at": now(),
             "provenance": provenance,
-            "data": Glossary(uris["glossary"]).summary,
+            "data": Corpus(uris["corpus"]).summary,
             "anomalies": read_anomalies(uris["anomalies"]),
         }
         analyses = {}

@@ -25,17 +25,16 @@ def PreviousSchema(
     folder = artifact_utils.get_split_uri([statistics], "train")
     count = tfdv.load_stats_binary(io_utils.get_only_uri_in_dir(folder)).datasets[0].num_examples
     current.dataset_constraints.min_examples_count = count // 2
-    # SchemaGen takes a small corpus's texts for categories. Only new tags are worth a warning.
-    for feature in current.feature:
-        if feature.name != "context":
-            feature.ClearField("domain_info")
-    for domain in [domain for domain in current.string_domain if domain.name != "context"]:
-        current.string_domain.remove(domain)
 
     stored = tfdv.load_schema_text(path) if fileio.exists(path) else current
-    # The features are ExampleGen's own, so one that a later release adds says nothing of the data.
-    known = {feature.name for feature in stored.feature}
-    stored.feature.extend(feature for feature in current.feature if feature.name not in known)
+    # The features are ExampleGen's own, so a change of them says nothing of the data.
+    known = {feature.name: feature for feature in stored.feature}
+    features = [known.get(feature.name, feature) for feature in current.feature]
+    stored = type(stored)(
+        feature=features,
+        string_domain=stored.string_domain,
+        dataset_constraints=stored.dataset_constraints,
+    )
     tfdv.write_schema_text(stored, os.path.join(previous.uri, "schema.pbtxt"))
     fileio.makedirs(os.path.dirname(path))
     tfdv.write_schema_text(current, path)

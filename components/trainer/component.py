@@ -40,7 +40,7 @@ class Trainer(standard.Trainer):
             eval_args=trainer_pb2.EvalArgs(splits=split),
             custom_config=custom_config,
         )
-        more = {name: artifacts[name] for name in ("documents", "glossary", *needs)}
+        more = {name: artifacts[name] for name in ("corpus", *needs)}
         ports = {name: ChannelParameter(type=channel.type) for name, channel in more.items()}
         spec: Any = self.spec
         wider = type("TrainerSpec", (self.SPEC_CLASS,), {"INPUTS": spec.INPUTS | ports})

@@ -11,6 +11,8 @@ from tfx.components.trainer import executor
 from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
+from components.corpus.corpus import Corpus
+from components.corpus.delta import Fingerprints
 from components.task import tasks
 from components.trainer.lineage import DETAILS, Lineage
 from corpora import storage
@@ -35,7 +37,7 @@ class Executor(executor.GenericExecutor):
         config, artifact = json.loads(exec_properties["custom_config"]), output_dict["model"][0].uri
         task, store = tasks()[config["kind"]], Store(config["output"], config["kind"])
         needs = [name for name in task.needs if input_dict.get(name)]
-        given = {name: input_dict[name][0] for name in ("documents", "glossary", *needs)}
+        given = {name: input_dict[name][0] for name in ("corpus", *needs)}
         lineage = Lineage(_key(config, given), config["cold"])
         lineage.write(artifact)
         if _reuse(store, lineage, artifact):
@@ -47,7 +49,9 @@ class Executor(executor.GenericExecutor):
             if record := store.record(version):
                 details = os.path.join(store.notes(record["evaluation"]["model_hash"]), DETAILS)
                 config["served_details"] = details if storage.names(details) else None
+        config["corpus"], config["examples"] = given["corpus"].uri, input_dict["examples"][0].uri
         super().Do(input_dict, output_dict, exec_properties | {"custom_config": json.dumps(config)})
+        Fingerprints.of(Corpus(config["corpus"])).write(os.path.join(artifact, DETAILS))
 
 
 def _reuse(store: Store, lineage: Lineage, artifact: str) -> bool:
@@ -72,9 +76,8 @@ def _key(config: dict[str, Any], given: dict[str, types.Artifact]) -> str:
     """By content, so that it survives `clean --all` and a new export of the same data."""
     contents = {}
     for name, artifact in given.items():
-        # The glossary's summary holds a fingerprint of the times of the user's files.
-        wanted = (file for file in storage.names(artifact.uri) if file != "summary.jsonl")
+        wanted = Corpus(artifact.uri).trained_on()
         contents[name] = Lineage.read(artifact.uri).key or storage.digest(artifact.uri, wanted)
-    keys = ("settings", "config", "files", "seed", "code", "transform")
+    keys = ("settings", "files", "seed", "code", "transform")
     settings = {key: config[key] for key in keys}
     return hashlib.sha256(json.dumps([settings, contents], sort_keys=True).encode()).hexdigest()

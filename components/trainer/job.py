@@ -6,8 +6,9 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from components.corpus.delta import Delta, Fingerprints
 from components.trainer.lineage import DETAILS
-from components.transform.corpus import Corpus
+from components.transform.transformed import Transformed
 from corpora import storage
 
 _Kind = type[BaseException] | None
@@ -25,13 +26,13 @@ class Job:
         checkpoint_dir: The same for every attempt at the same training, so that one can resume.
         base_model: The SavedModel of the first other task that this one `needs`.
         inputs: The folder of each artifact that the task `needs`, by name.
-        config: The top-level keys of the config that the task `reads`.
         served: The SavedModel now served, to start from. There is none in a first or a cold run.
             It may have other settings or an older format.
         served_details: What that version's training left in its `details_dir`, if that is kept.
+        delta: What has changed since that training, if it says what it was trained on.
     """
 
-    corpus: Corpus
+    corpus: Transformed
     settings: dict[str, Any]
     seed: int
     model_dir: str
@@ -40,9 +41,9 @@ class Job:
     checkpoint_dir: str
     base_model: str | None = None
     inputs: dict[str, str] = field(default_factory=dict)
-    config: dict[str, Any] = field(default_factory=dict)
     served: str | None = None
     served_details: str | None = None
+    delta: Delta | None = None
 
     @classmethod
     def from_fn_args(cls, fn_args: Any) -> Self:
@@ -51,8 +52,11 @@ class Job:
         inputs = json.dumps([config, fn_args.transform_graph_path])
         key = hashlib.sha256(inputs.encode()).hexdigest()[:8]
         artifact = os.path.dirname(fn_args.serving_model_dir.rstrip("/"))
+        corpus = Transformed(config["corpus"], fn_args.transform_graph_path, config["examples"])
+        details = config.get("served_details") and str(storage.local(config["served_details"]))
+        earlier = Fingerprints.read(details)
         return cls(
-            corpus=Corpus(fn_args.transform_graph_path, fn_args.train_files),
+            corpus=corpus,
             settings=config["settings"],
             seed=config["seed"],
             model_dir=fn_args.serving_model_dir,
@@ -61,10 +65,9 @@ class Job:
             checkpoint_dir=os.path.join(config["checkpoints"], config["kind"], key),
             base_model=config["base_model"],
             inputs=config["inputs"],
-            config=config["config"],
             served=config.get("served") and str(storage.local(config["served"])),
-            served_details=config.get("served_details")
-            and str(storage.local(config["served_details"])),
+            served_details=details,
+            delta=Delta.between(earlier, Fingerprints.of(corpus)) if earlier else None,
         )
 
     def __enter__(self) -> Self:

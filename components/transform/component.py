@@ -8,16 +8,13 @@ from tfx.dsl.components.base.base_beam_component import BaseBeamComponent
 from tfx.types import BaseChannel, Channel, ComponentSpec, standard_artifacts
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
-from components.example_gen.artifacts import GlossaryArtifact
+from components.example_gen.component import CorpusArtifact
 from components.transform.executor import Executor
 
 
 class TransformSpec(ComponentSpec):
     PARAMETERS = {"custom_config": ExecutionParameter(type=str)}
-    INPUTS = {
-        "examples": ChannelParameter(type=standard_artifacts.Examples),
-        "glossary": ChannelParameter(type=GlossaryArtifact),
-    }
+    INPUTS = {"corpus": ChannelParameter(type=CorpusArtifact)}
     OUTPUTS = {
         "transform_graph": ChannelParameter(type=standard_artifacts.TransformGraph),
         "transformed_examples": ChannelParameter(type=standard_artifacts.Examples),
@@ -25,26 +22,19 @@ class TransformSpec(ComponentSpec):
 
 
 class Transform(BaseBeamComponent):
-    """Turns the training documents into ids with tf.Transform, and counts them. `Corpus` reads it.
+    """Turns the training text into ids with tf.Transform, and counts. `Transformed` reads that.
 
-    TFX's own Transform would run the tokeniser three times: for the vocabularies, for the counts
-    and for the output. Here it runs once, before tf.Transform.
+    TFX's own Transform takes rows of `tf.train.Example`s, and would look up every token as a
+    string. This one gives tf.Transform each shard's distinct tokens.
 
     Args:
-        custom_config: `min_count`, `with_qa`, and `entropy_window`, which is 0 unless the entropy
-            score is used.
+        custom_config: `min_count`, and the tasks' `analyzers`.
     """
 
     SPEC_CLASS = TransformSpec
     EXECUTOR_SPEC = executor_spec.BeamExecutorSpec(Executor)
 
-    def __init__(
-        self, examples: BaseChannel, glossary: BaseChannel, custom_config: dict[str, Any]
-    ) -> None:
+    def __init__(self, corpus: BaseChannel, custom_config: dict[str, Any]) -> None:
         outputs = {name: Channel(type=port.type) for name, port in TransformSpec.OUTPUTS.items()}
         config = json.dumps(custom_config, sort_keys=True)
-        super().__init__(
-            spec=TransformSpec(
-                examples=examples, glossary=glossary, custom_config=config, **outputs
-            )
-        )
+        super().__init__(spec=TransformSpec(corpus=corpus, custom_config=config, **outputs))

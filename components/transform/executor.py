@@ -1,27 +1,23 @@
-"""Transform's Beam pipeline: tokenise, make the vocabularies, write the ids, and count."""
+"""Transform's Beam pipeline: find the names, make the vocabularies, write the ids, and count."""
 
 import functools
 import json
 import os
+import pkgutil
 from collections.abc import Callable
 from typing import Any
 
 import apache_beam as beam
-import tensorflow as tf
 import tensorflow_transform as tft
 import tensorflow_transform.beam as tft_beam
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
-from tfx.types import Artifact, artifact_utils
-from tfx.utils import io_utils
+from tfx.types import Artifact
 
 from components import progress
-from components.example_gen import storage
-from components.example_gen.executor import split_folder
-from components.example_gen.glossary import Glossary
+from components.corpus.corpus import Corpus
+from components.step import split_folder
 from components.transform import preprocessing, shards
-from components.transform.counts import CountingFn
-from components.transform.entropy import Entropy
-from components.transform.facts import write_index
+from corpora import storage
 
 _SHARDS_A_BATCH = 16
 
@@ -35,30 +31,26 @@ class Executor(BaseBeamExecutor):
         output_dict: dict[str, list[Artifact]],
         exec_properties: dict[str, Any],
     ) -> None:
-        config, glossary = (
-            json.loads(exec_properties["custom_config"]),
-            input_dict["glossary"][0].uri,
-        )
-        graph = output_dict["transform_graph"][0].uri
+        config = json.loads(exec_properties["custom_config"])
+        corpus, graph = Corpus(input_dict["corpus"][0].uri), output_dict["transform_graph"][0].uri
         scratch = os.path.join(graph, "scratch")
-        examples = storage.listed(artifact_utils.get_split_uri(input_dict["examples"], "train"))
         transformed = split_folder(output_dict["transformed_examples"][0], "train")
 
-        answers = Glossary(glossary).catalogue.answers if config["with_qa"] else None
+        answers = corpus.catalogue.answers
         to_ids = functools.partial(preprocessing.preprocessing_fn, answers=answers)
-        counters = {} if answers is None else {"counts": CountingFn(len(answers))}
-        if window := config["entropy_window"]:
-            counters["entropy"] = Entropy(window)
+        counters = {
+            path.rpartition(".")[2]: pkgutil.resolve_name(path)(corpus, *arguments)
+            for path, arguments in config["analyzers"].items()
+        }
         rows = tft.DatasetMetadata.from_feature_spec(preprocessing.INPUTS)
 
-        progress.start(2 * len(examples), "parts")
+        progress.start(2 * len(corpus.entries), "parts")
         context = tft_beam.Context(temp_dir=scratch, desired_batch_size=_SHARDS_A_BATCH)
         with self._make_beam_pipeline() as pipeline, context:
             paths = (
                 pipeline
-                | beam.Create(examples)
-                | "Tokenise"
-                >> beam.Map(_counted, shards.tokenise, glossary, scratch, answers is not None)
+                | beam.Create(corpus.entries)
+                | "FindNames" >> beam.Map(_counted, shards.with_names, corpus, scratch)
             )
             # Read twice, so that only paths wait for the vocabularies.
             counted = (
@@ -80,11 +72,7 @@ class Executor(BaseBeamExecutor):
                     | name >> beam.CombineGlobally(counter)
                     | f"Save {name}" >> beam.Map(save)
                 )
-        tf.io.gfile.rmtree(scratch)
-
-        # The Trainers get a copy of the glossary, which also has the facts indexed by entity.
-        io_utils.copy_dir(glossary, copy := os.path.join(graph, "glossary"))
-        write_index(Glossary(copy))
+        storage.remove(scratch)
 
 
 def _row(path: str, _vocabularies: object) -> dict[str, Any]:

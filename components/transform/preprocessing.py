@@ -50,9 +50,9 @@ def row_of(tallies: Tallies, shard: str = "") -> dict[str, Any]:
     return row
 
 
-def preprocessing_fn(inputs: dict[str, Any], answers: Sequence[str] | None) -> dict[str, Any]:
-    """Replaces the words and the names by their ids. Without `answers`, only the words."""
-    outputs = {
+def preprocessing_fn(inputs: dict[str, Any], answers: Sequence[str]) -> dict[str, Any]:
+    """Replaces the words and the names by their ids."""
+    return {
         "shard": inputs["shard"],
         "words": tft.compute_and_apply_vocabulary(
             inputs["words"],
@@ -62,13 +62,11 @@ def preprocessing_fn(inputs: dict[str, Any], answers: Sequence[str] | None) -> d
             store_frequency=True,
             vocab_filename="words",
         ),
-    }
-    if answers is not None:
         # The answers come first, so that one id serves an entity as answer and as context.
-        outputs["names"] = tft.compute_and_apply_vocabulary(
+        "names": tft.compute_and_apply_vocabulary(
             inputs["names"],
             weights=inputs["names_counts"].values,
-            reserved_tokens=answers,
+            reserved_tokens=answers or None,
             vocab_filename="entities",
-        )
-    return outputs
+        ),
+    }

@@ -53,6 +53,19 @@ class NameFinder(tf.Module):
         self._words, self._entities = (np.array([n[i] for n in nodes], object) for i in (0, 1))
         self._is_name = np.array([bool(node[1]) for node in nodes])
         self._goes_on = np.array([node[2] for node in nodes])
+        self._parts = frozenset(key.rpartition(b" ")[2].decode() for key in trie)
+
+    def may_hold(self, token: str) -> bool:
+        """False for a token that is part of no name, which a search can pass over."""
+        return token.partition("-")[0] in self._parts
+
+    def spans(self, tokens: tf.RaggedTensor) -> tuple[np.ndarray, ...]:
+        """Each name's place among all the tokens, its length, its merged token and its entity."""
+        nodes = lengths = places = np.zeros(0, int)
+        if len(tokens.values):
+            nodes, lengths = (column.numpy() for column in self._longest_names(tokens))
+            places = np.flatnonzero(self._outside_names(lengths).numpy() & self._is_name[nodes])
+        return places, lengths[places], self._words[nodes[places]], self._entities[nodes[places]]
 
     def __call__(self, tokens: tf.RaggedTensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor]:
         """Returns the merged tokens and, in the same shape, the entity that each names or ''."""

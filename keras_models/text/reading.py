@@ -1,6 +1,5 @@
 """A batch of marked-up documents as tokens, names and link spans."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -21,15 +20,6 @@ class Tokens(NamedTuple):
     entities: tf.RaggedTensor
     link_start: tf.RaggedTensor
     link_end: tf.RaggedTensor
-
-
-def token_reader(finder: NameFinder) -> Callable[[tf.Tensor], Tokens]:
-    """`read_tokens` as a graph that is traced once, however many other graphs call it."""
-    return tf.function(
-        lambda text: read_tokens(text, finder),
-        input_signature=[tf.TensorSpec([None], tf.string)],
-        autograph=False,
-    )
 
 
 def read_tokens(text: tf.Tensor, finder: NameFinder) -> Tokens:

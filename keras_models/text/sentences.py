@@ -1,4 +1,6 @@
-"""Where sentences end, in TensorFlow ops and in plain Python. Both take linear time.
+"""Where sentences end: as TensorFlow ops for a question, and as places in a text for the corpus.
+
+Both take linear time.
 
 A sentence ends at a line break, and at `.`, `!` or `?` before a space, with two exceptions:
 
@@ -6,11 +8,12 @@ A sentence ends at a line break, and at `.`, `!` or `?` before a space, with two
 - Before a lower-case letter, only a single `.` or `?` that is written against its word does.
   "Yahoo! is", "wait... what" and the tokens "f ( ) . x" each stay one sentence.
 
-Only a space or a tab counts as a space, so a no-break space keeps a link's words together.
+Only a space or a tab counts as a space.
 """
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 _ABBREVIATIONS = "vs etc eg ie cf al approx resp incl Mr Mrs Ms Dr Prof St Jr Inc Ltd Corp Co Fig"
@@ -42,16 +45,26 @@ def split_sentences(text: Any) -> Any:
     return text
 
 
-def split_sentences_in_python(text: str) -> str:
-    """`split_sentences` for one string, which spares a reader of files a TensorFlow call a post."""
+def sentence_starts(text: str, code: Iterable[tuple[int, int]] = ()) -> list[int]:
+    """Where `split_sentences` would start each line but the first.
 
-    def gap(match: re.Match[str]) -> str:
-        stop, start, following = match[1], match.start(), text[match.end() : match.end() + 1]
-        if stop == "." and _SHORT_WORD.search(text, max(start - _LONGEST, 0), start):
-            return ". "
-        if following and unicodedata.category(following) == "Ll":
-            closes_a_word = stop in ".?" and start > 0 and text[start - 1] not in " \t\n.!?"
-            return stop + ("\n" if closes_a_word else " ")
-        return stop + "\n"
+    >>> sentence_starts("Ask Dr. Who. He knows!\\nOr not.")
+    [13, 23]
 
-    return _GAP.sub(gap, text)
+    Args:
+        code: The spans, in order, in which only a line break ends a sentence.
+    """
+    starts, prose = [match.end() for match in re.finditer("\n", text)], 0
+    for start, end in [*code, (len(text), len(text))]:
+        starts += [gap.end() for gap in _GAP.finditer(text, prose, start) if _ends(gap)]
+        prose = end
+    return sorted(starts)
+
+
+def _ends(gap: re.Match[str]) -> bool:
+    text, stop, start = gap.string, gap[1], gap.start()
+    if stop == "." and _SHORT_WORD.search(text, max(start - _LONGEST, 0), start):
+        return False
+    if (following := text[gap.end() : gap.end() + 1]) and unicodedata.category(following) == "Ll":
+        return stop in ".?" and start > 0 and text[start - 1] not in " \t\n.!?"
+    return True

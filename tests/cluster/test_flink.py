@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 import clozeflow
-from benchmarks.prepare import prepare
+from benchmarks.prepare import prepare, transformed_in
 from components.task import tasks
-from components.transform.corpus import Corpus
 from corpora import storage
 from corpora.errors import InputError
 from serving.store import Store
@@ -65,9 +64,7 @@ def test_the_vocabularies_and_counts_are_those_of_a_local_run(cluster, result, m
     monkeypatch.setattr("sys.argv", ["pytest"])  # TFX would read pytest's -v as a flag of absl's.
     data = {"posts": [str(cluster.folder / site) for site in SITES]}
     local = prepare(SMALL | {"data": data}, cluster.folder / "local").corpus
-    steps = Path(result.output, "tfx/artifacts/Transform")
-    [graph] = steps.glob("transform_graph/*")
-    flink = Corpus(str(graph), [str(steps / "transformed_examples/*/Split-train/*")])
+    flink = transformed_in(result.output)
 
     assert {"café", "visual-studio"} <= set(flink.words)
     assert (flink.words, flink.entities) == (local.words, local.entities)

@@ -10,7 +10,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import clozeflow
-from components.transform.corpus import Corpus
+from benchmarks.prepare import transformed_in
 
 STEPS = {
     *("ExampleGen", "StatisticsGen", "SchemaGen", "PreviousSchema", "ExampleValidator"),
@@ -68,9 +68,7 @@ def test_gensim_loads_the_exported_vectors(finished_run, command, tmp_path):
 
 
 def test_transform_counts_the_training_data_alone(finished_run):
-    artifacts = finished_run.output / "tfx/artifacts/Transform"
-    [graph] = artifacts.glob("transform_graph/*")
-    corpus = Corpus(str(graph), [str(artifacts / "transformed_examples/*/Split-train/*")])
+    corpus = transformed_in(finished_run.output)
     counts = dict(zip(corpus.words, corpus.word_counts, strict=True))
     # "short" opens 24 training questions, and 24 evaluation questions that must not count.
     assert counts["short"] == 24

@@ -6,12 +6,12 @@ import tensorflow as tf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from components.example_gen.text.documents import from_post
+from components.corpus.documents import Documents
+from components.corpus.shard import Shard
 from corpora.records import Mention, Post
+from keras_models.catalogue import Catalogue
 from keras_models.qa.case import CASE
 from keras_models.qa.features import windows
-from keras_models.text.names import NameFinder
-from keras_models.text.reading import token_reader
 from serving import keras_file, qa
 from tests.blanks import stack
 
@@ -34,7 +34,7 @@ def both(tmp_path_factory):
     model, loaded = keras_file.read(version), tf.saved_model.load(str(version))
     assert isinstance(model, CASE)
     known = model.vocabulary
-    read = token_reader(NameFinder(known.spellings))
+    catalogue = Catalogue(known.answers, known.entities[len(known.answers) :])
     network = tf.function(model.network, reduce_retracing=True, autograph=False)
 
     def ids(names, vocabulary, missing):
@@ -42,18 +42,16 @@ def both(tmp_path_factory):
 
     def trained(before, after, context):
         link = Mention(len(before) + 1, len(before) + 4, "sbt")
-        post = from_post(Post(f"{before} sbt {after}", tags=tuple(context), mentions=(link,)))
-        tokens = read(tf.constant([post.text]))
-        words, named = (
-            [t.decode() for t in c.values.numpy()] for c in (tokens.words, tokens.entities)
-        )
+        post = Post(f"{before} sbt {after}", tags=tuple(context), mentions=(link,))
+        read = Documents(Shard.of([post]), catalogue)
+        words, named = read.text(0, None), [[*read.names, ""][entity] for entity in read.entities]
         document = {
             "words": ids(words, known.words[: known.text_word_count], windows.UNKNOWN),
             "entities": ids(named, known.entities, -1),
-            "link_start": tokens.link_start.values.numpy(),
-            "link_end": tokens.link_end.values.numpy(),
-            "link_entity": ids(post.links, known.entities, -1),
-            "context": ids(post.context, known.entities, -1),
+            "link_start": read.links.first,
+            "link_end": read.links.last,
+            "link_entity": ids(["sbt"], known.entities, -1),
+            "context": ids(post.tags, known.entities, -1),
             "is_question": 1,
             "group": 0,
         }

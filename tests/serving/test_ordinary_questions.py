@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from components.example_gen.posts import StoredPost
-from components.passages.cutting import Cutter, own_uses
+from components.passages.cutting import with_heading
 from components.passages.stored import use_texts
+from corpora.records import Post
 from keras_models.answering.fitting import Example, fit
 from keras_models.answering.model import Answerer
 from keras_models.catalogue import Catalogue, Entity
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.qa.case import CASE
-from keras_models.retrieval.cutting import with_heading
 from keras_models.retrieval.query_encoder import UNRELATED
 from keras_models.retrieval.retriever import Retriever
 from serving import qa, qa_search
 from serving.runtime import Runtime
+from tests.corpus import passages_of
 from tests.tiny_encoder import write_encoder
 
 PAGES = {
@@ -36,11 +36,10 @@ CATALOGUE = Catalogue(
 
 def answerer_of(folder=None, quote=True):
     posts = [
-        StoredPost(name, text, name, title=text.split("\n")[0], url=f"https://wiki.test/{name}")
+        Post(text, id=name, thread=name, title=text.split("\n")[0], url=f"https://wiki.test/{name}")
         for name, text in PAGES.items()
     ]
-    table, found = Cutter(CATALOGUE)(posts)
-    uses, encoder, vectors = own_uses(CATALOGUE, found), None, (None, None)
+    (table, uses), encoder, vectors = passages_of(posts, CATALOGUE), None, (None, None)
     if folder:
         # Each word of this file gets a random vector, so texts are alike if they share words.
         words = re.findall("[a-z]+", " ".join([Path(__file__).read_text(), *UNRELATED]).lower())

@@ -15,9 +15,9 @@ def config(path, **more):
 def test_only_data_with_entities_trains_a_qa_model(tmp_path):
     (tmp_path / "a.txt").write_text("plain text\n")
     (tmp_path / "b[1].jsonl").write_text('{"text": "x"}\n{"text": "y", "tags": ["t"]}\n')
-    assert not inputs_of(config(tmp_path / "a.txt")).with_qa
-    assert inputs_of(config(tmp_path / "b[1].jsonl")).with_qa
-    assert not inputs_of(config(tmp_path / "b[1].jsonl", models=["embeddings"])).with_qa
+    assert "qa" not in inputs_of(config(tmp_path / "a.txt")).tasks
+    assert "qa" in inputs_of(config(tmp_path / "b[1].jsonl")).tasks
+    assert "qa" not in inputs_of(config(tmp_path / "b[1].jsonl", models=["embeddings"])).tasks
 
 
 def test_the_fingerprint_follows_the_files(tmp_path):
@@ -35,13 +35,13 @@ def test_an_output_folder_takes_one_process_at_a_time(tmp_path):
     with Layout(tmp_path).lock(), pytest.raises(InputError, match="another clozeflow process"):
         Layout(tmp_path).lock().__enter__()
     with Layout(tmp_path).lock():
-        assert (tmp_path / "tfx/format_version").read_text() == "1\n"
+        assert (tmp_path / "tfx/format_version").read_text() == "3\n"
 
 
 def test_a_newer_output_folder_is_refused(tmp_path):
     (tmp_path / "tfx").mkdir()
-    (tmp_path / "tfx/format_version").write_text("2\n")
-    with pytest.raises(InputError, match="has format 2"):
+    (tmp_path / "tfx/format_version").write_text("4\n")
+    with pytest.raises(InputError, match="has format 4"):
         Layout(tmp_path).lock().__enter__()
 
 

@@ -62,7 +62,7 @@ def register_artifacts() -> None:
     from tfx.types import Artifact
 
     steps = (step for task in tasks().values() for step in task.steps)
-    for name in ("components.example_gen.artifacts", *steps):
+    for name in ("components.example_gen.component", *steps):
         pkgutil.resolve_name(name)
     for kind in Artifact.__subclasses__():
         if kind.__module__.startswith("components."):

@@ -25,22 +25,23 @@ def _check_files(vectors: EmbeddingsSection) -> None:
         check_vectors(vectors.initial_vectors, vectors.dim)
 
 
+def _analyzers(vectors: EmbeddingsSection) -> dict[str, list[int]]:
+    return {f"{__name__}.entropy.entropy": [vectors.window]} if vectors.score == "entropy" else {}
+
+
 TASK = Task(
     name="embeddings",
     title="Word vectors",
     step_name="Embeddings",
     settings=EmbeddingsSection,
-    exam_settings=("similarity", "analogy"),
+    test_settings=("similarity", "analogy"),
     is_default=lambda data: True,
     check_files=_check_files,
-    for_example_gen=lambda vectors: {"similarity": vectors.similarity, "analogy": vectors.analogy},
-    for_transform=lambda vectors: {
-        "min_count": vectors.min_count,
-        "entropy_window": vectors.window if vectors.score == "entropy" else 0,
-    },
+    min_count=lambda vectors: vectors.min_count,
+    analyzers=_analyzers,
+    test_set=f"{__name__}.test_set.WordPairs",
     run_fn=f"{__name__}.trainer.run_fn",
     exam=f"{__name__}.exam.VectorsExam",
-    exam_examples="word_tests",
     metrics={
         "similarity": Metric("mean Spearman correlation", is_share=False),
         "held_out_auc": Metric("held-out AUC", is_share=False),

@@ -1,12 +1,14 @@
 """What TensorBoard and the report show of the word vectors."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from components.corpus.corpus import Corpus
 from components.trainer.board import Board
-from components.transform.corpus import Corpus
+from corpora.records import WordPair
 from keras_models.embeddings.finishing import combine
 from keras_models.embeddings.lexicon import Lexicon
 from keras_models.embeddings.metrics import similarity, unit_rows
@@ -20,7 +22,10 @@ class WordTests:
     """The gate's rated pairs, scored during training only to be shown."""
 
     def __init__(self, corpus: Corpus, words: Sequence[str], settings: EmbeddingsSettings) -> None:
-        self._tests, self._settings = list(corpus.word_tests().values()), settings
+        tests, self._settings = defaultdict(list), settings
+        for row in corpus.test_set("embeddings"):
+            tests[row["test"]].append(WordPair(row["first"], row["second"], row["score"]))
+        self._tests = list(tests.values())
         asked = {word for pairs in self._tests for pair in pairs for word in pair[:2]}
         self._ids = [place for place, word in enumerate(words) if word in asked]
         self._words = [words[place] for place in self._ids]

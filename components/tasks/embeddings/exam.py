@@ -8,7 +8,6 @@ from scipy import stats
 from components.evaluator.exam import Comparison, Exam, Figures, SavedModel
 from components.evaluator.intervals import jackknife_interval, mean
 from components.evaluator.sheet import Row, Sheet
-from components.example_gen.splitting.word_tests import HELD_OUT
 from corpora import read
 from corpora.errors import InputError
 from corpora.rejects import strict
@@ -16,6 +15,7 @@ from corpora.source import Source
 from keras_models.embeddings import metrics
 from serving.startup import tensorflow
 
+HELD_OUT = "held-out"
 _FEW_PAIRS = 20
 # Neighbours are compared for the commonest words, among the common words that both models know.
 _WORDS_COMPARED, _WORDS_SEARCHED, _NEIGHBORS = 1000, 20_000, 10

@@ -5,9 +5,9 @@ import tempfile
 from typing import Self
 
 import numpy as np
-import tensorflow as tf
 
-from components.transform.corpus import Corpus
+from components.corpus.tokens import owners
+from components.transform.transformed import Transformed
 from corpora.errors import InputError
 from keras_models.embeddings.batches import END
 
@@ -19,9 +19,12 @@ class TextFile:
 
     The file takes 4 bytes a word in the temporary folder, and has no name, so that not even a
     killed run leaves it behind.
+
+    Attributes:
+        groups: The hash of each sentence's thread.
     """
 
-    def __init__(self, corpus: Corpus, min_count: int) -> None:
+    def __init__(self, corpus: Transformed, min_count: int) -> None:
         counts = corpus.word_counts[RESERVED:]
         self.counts = counts[counts >= min_count]
         self.words = corpus.words[RESERVED : RESERVED + len(self.counts)]
@@ -32,13 +35,19 @@ class TextFile:
                 "Give more text, or lower min_count under [embeddings]."
             )
         self._file, self._length = tempfile.TemporaryFile(), 0  # noqa: SIM115
-        for words in corpus.batches().map(lambda batch: tf.cast(batch["words"].values, tf.int32)):
-            ids = words.numpy() - RESERVED
+        groups = []
+        columns = corpus.batches().map(
+            lambda b: (b["words"].values, b["words"].row_splits, b["group"])
+        )
+        for words, splits, group in columns.as_numpy_iterator():
+            ids = words - RESERVED
             is_end = ids == -RESERVED
+            groups.append(group[owners(splits, np.flatnonzero(is_end))])
             kept = np.where(is_end, END, ids)[is_end | ((ids >= 0) & (ids < len(self.words)))]
             self._file.write(kept.astype(np.int32))
             self._length += len(kept)
         self._file.flush()
+        self.groups = np.concatenate(groups)
 
     def __len__(self) -> int:
         return self._length

@@ -141,9 +141,7 @@ def _join(parts: list[tuple[list[str], np.ndarray]]) -> tuple[list[str], np.ndar
 
 
 def _plan(job: Job, settings: EmbeddingsSettings, text: TextFile) -> update.Plan:
-    sentences = update.Sentences(text)
-    sentences.write(job.details_dir)
-    return update.warm_plan(job, settings, text, sentences) or update.Plan(
+    return update.warm_plan(job, settings, text) or update.Plan(
         text, list(random_matrices(len(text.words), settings, job.seed)), settings
     )
 

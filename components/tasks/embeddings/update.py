@@ -1,27 +1,22 @@
 """Going on from the served version: its weights, its space, and what is new in the text."""
 
-import io
 import logging
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import tensorflow as tf
 
+from components.corpus.tokens import owners
 from components.tasks.embeddings.text import TextFile
 from components.trainer.job import Job
-from corpora import storage
 from keras_models.embeddings.batches import END
 from keras_models.embeddings.metrics import unit_rows
 from keras_models.embeddings.settings import EmbeddingsSettings
 from keras_models.embeddings.training import Text, epochs_for, random_matrices
 from keras_models.embeddings.word_embeddings import WordEmbeddings
-from keras_models.integer_sets import are_among, distinct
 from serving import embeddings, keras_file
 
 _LOG = logging.getLogger("clozeflow")
-_FILE = "sentences.npy"
 _SLICE = 2**20
 _MOST_CHANGED = 0.4  # Past this share of the text, a cold start costs little more.
 _RATE_SHARE = 0.3
@@ -29,34 +24,18 @@ _NOT_IN_THE_WEIGHTS = {"threads", "engine", "lexicon_pull", "spelling_pull", "ph
 _WORDS_COMPARED = 1000
 
 
-class Sentences:
-    """A hash of each sentence's words, by which the next run knows what is new.
-
-    A sentence also changes when one of its words enters the vocabulary, so that word is trained.
-    """
-
-    def __init__(self, text: TextFile) -> None:
-        self._text = text
-        codes = tf.strings.to_hash_bucket_fast(text.words, 2**63 - 1).numpy().astype(np.uint64)
-        codes, sums, ends, total = np.append(codes, np.uint64(0)), [], [], np.uint64(0)
-        for start in range(0, len(text), _SLICE):
-            ids = text[start : start + _SLICE]
-            running, places = np.cumsum(codes[ids]) + total, np.flatnonzero(ids == END)
-            sums.append(running[places])
-            ends.append(start + places + 1)
-            total = running[-1]
-        self.hashes = np.diff(np.concatenate(sums), prepend=np.uint64(0))
-        self.bounds = np.concatenate([[0], *ends])
-
-    def write(self, folder: str) -> None:
-        with storage.create(os.path.join(folder, _FILE)) as file:
-            np.save(file, distinct(self.hashes))
-
-    def text_of(self, chosen: np.ndarray) -> np.ndarray:
-        """The word ids of the sentences that this mask chooses."""
-        runs = self.bounds[np.flatnonzero(np.diff(chosen, prepend=False, append=False))]
-        pieces = (self._text[start:stop] for start, stop in runs.reshape(-1, 2).tolist())
-        return np.concatenate([np.zeros(0, np.int32), *pieces])
+def new_text(text: TextFile, groups: np.ndarray, is_new_word: np.ndarray) -> np.ndarray:
+    """The word ids of the sentences that are in these threads, or that have a new word."""
+    is_new_word, ends, places = np.append(is_new_word, False), [], []
+    for start in range(0, len(text), _SLICE):
+        ids = text[start : start + _SLICE]
+        ends.append(start + np.flatnonzero(ids == END) + 1)
+        places.append(start + np.flatnonzero(is_new_word[ids]))
+    bounds, is_new = np.concatenate([[0], *ends]), np.isin(text.groups, groups)
+    is_new[owners(bounds, np.concatenate(places))] = True
+    runs = bounds[np.flatnonzero(np.diff(is_new, prepend=False, append=False))]
+    pieces = (text[start:stop] for start, stop in runs.reshape(-1, 2).tolist())
+    return np.concatenate([np.zeros(0, np.int32), *pieces])
 
 
 class Replay:
@@ -97,32 +76,28 @@ def restrain(
         matrix += first
 
 
-def warm_plan(
-    job: Job, settings: EmbeddingsSettings, text: TextFile, sentences: Sentences
-) -> Plan | None:
+def warm_plan(job: Job, settings: EmbeddingsSettings, text: TextFile) -> Plan | None:
     """One gentle pass over the text, with each new sentence as often as in a cold run.
 
     There is none if the served version cannot be gone on from, or too much has changed.
     """
-    path = os.path.join(job.served_details or "", _FILE)
-    if not (job.served and job.served_details and storage.is_file(path)):
+    if not (job.served and job.delta):
         return None
     # A file of vectors to start from may have changed, and the paper's schedule has two phases.
     if settings.preset == "paper" or job.settings.get("initial_vectors"):
-        return None
-    earlier = np.load(io.BytesIO(storage.read_bytes(path)), allow_pickle=False)
-    is_new = ~are_among(sentences.hashes, earlier)
-    share = np.diff(sentences.bounds)[is_new].sum() / len(text)
-    if max(share, 1 - are_among(earlier, distinct(sentences.hashes)).mean()) > _MOST_CHANGED:
-        _LOG.info("Much of the text has changed, so the word vectors are trained anew.")
         return None
     model = keras_file.read(job.served)
     if not isinstance(model, WordEmbeddings) or _recipe(model.settings) != _recipe(settings):
         _LOG.info("The settings have changed, so the word vectors are trained anew.")
         return None
 
-    matrices = list(random_matrices(len(text.words), settings, job.seed))
     now, before = _shared(text.words, model.vocabulary.words)
+    new = new_text(text, job.delta.groups, ~np.isin(np.arange(len(text.words)), now))
+    if max(share := len(new) / len(text), job.delta.share) > _MOST_CHANGED:
+        _LOG.info("Much of the text has changed, so the word vectors are trained anew.")
+        return None
+
+    matrices = list(random_matrices(len(text.words), settings, job.seed))
     for matrix, old in zip(matrices, model.matrices(), strict=True):
         matrix[now] = old[before]
     _LOG.info(
@@ -134,7 +109,6 @@ def warm_plan(
         "learning_rate": _RATE_SHARE * settings.learning_rate,
         "lexicon_passes": min(settings.lexicon_passes, 1),
     }
-    new = sentences.text_of(is_new)
     freedom = np.sqrt(np.bincount(new[new != END], minlength=len(text.words)) / text.counts)
     replay = Replay(text, new, epochs_for(text.counts, settings) - 1)
     return Plan(replay, matrices, settings.model_copy(update=gentle), freedom.astype(np.float32))

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from components.example_gen.reading.peek import has_entities
 from components.example_gen.settings import DataSettings
 from components.task import Floor, Metric, Task
+from components.tasks.qa.default import has_entities
 from keras_models.qa.settings import QASettings
 
 
@@ -32,8 +32,10 @@ TASK = Task(
     steps=("components.passages.step.passages",),
     needs=("embeddings", "passages"),
     does_without=_does_without,
+    min_count=lambda qa: 2,  # Questions have a use for words too rare to get vectors.
+    analyzers=lambda qa: {f"{__name__}.counts.counts": []},
+    test_set=f"{__name__}.test_set.Questions",
     exam=f"{__name__}.exam.QAExam",
-    exam_examples="questions",
     metrics={"accuracy": Metric("accuracy")},
     floor=Floor("min_accuracy", "The least accuracy of a QA model that is pushed."),
     analyse=f"{__name__}.analysis.analyse",

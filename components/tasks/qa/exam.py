@@ -12,6 +12,7 @@ from components.evaluator.intervals import Z, mean, share_figures
 from components.evaluator.sheet import Row, Sheet
 from components.tasks.qa.mistakes import confident_mistakes
 from corpora import read
+from corpora.records import Question
 from corpora.rejects import strict
 from corpora.source import Source
 
@@ -20,6 +21,16 @@ _MARKS = (
     *("answer_count", "context_seen"),
 )
 _NO_ANSWER = "(no answer)"
+
+
+def as_example(question: Question) -> Row:
+    return {
+        "question": question.text,
+        "context": " ".join(question.context),
+        "answer": question.answer,
+        "other_answers": list(question.other_answers),
+        "thread": question.thread,
+    }
 
 
 class QAExam(Exam):
@@ -113,14 +124,7 @@ class QAExam(Exam):
         return row["question"], " or ".join(_answers(row)) or _NO_ANSWER, given
 
     def read(self, kind: str, source: Source) -> Iterator[Row]:
-        for question in strict(read.read_questions(source)):
-            yield {
-                "question": question.text,
-                "context": " ".join(question.context),
-                "answer": question.answer,
-                "other_answers": list(question.other_answers),
-                "thread": question.thread,
-            }
+        return map(as_example, strict(read.read_questions(source)))
 
     def evaluate(self, kind: str, model: SavedModel, examples: list[Row]) -> tuple[Figures, Sheet]:
         figures, sheet = super().evaluate(kind, model, examples)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from components.example_gen.reading.batches import fills_blank
-from components.transform.corpus import Corpus
+from components.corpus.records import fills_blank
+from components.transform.transformed import Transformed
 from corpora.records import BLANK
 from keras_models.answering.fitting import Example
 from keras_models.catalogue import Catalogue
@@ -45,7 +45,7 @@ def from_uses(catalogue: Catalogue, uses: Sequence[Use], seed: int) -> list[Exam
     return [Example(question(use), (use.entity,), "", use.thread, worth) for use in chosen]
 
 
-def from_user(corpus: Corpus, case: CASE) -> Iterator[Example]:
+def from_user(corpus: Transformed, case: CASE) -> Iterator[Example]:
     """The user's training questions, but for those that CASE has trained on."""
     numbers = {name: number for number, name in enumerate(case.answers)}
     questions = [question for question in corpus.questions() if not fills_blank(question)]
@@ -58,7 +58,7 @@ def from_user(corpus: Corpus, case: CASE) -> Iterator[Example]:
             yield Example(question.text, tuple(answers), " ".join(question.context), cloze=cloze)
 
 
-def from_dev_split(corpus: Corpus, case: CASE, curriculum: Curriculum) -> list[Example]:
+def from_dev_split(corpus: Transformed, case: CASE, curriculum: Curriculum) -> list[Example]:
     """The blanks that CASE was stopped by, and did not train on."""
     words, found = case.vocabulary.words, []
     for batch in curriculum.dev_batches():
@@ -76,13 +76,8 @@ def from_dev_split(corpus: Corpus, case: CASE, curriculum: Curriculum) -> list[E
     return [example._replace(thread=threads[group]) for group, example in found]
 
 
-def _threads(corpus: Corpus, groups: set[int]) -> dict[int, str]:
+def _threads(corpus: Transformed, groups: set[int]) -> dict[int, str]:
     """The thread of each group, of which a blank keeps the low 32 bits."""
-    found: dict[int, str] = {}
-    pairs = corpus.batches().map(lambda batch: (batch["group"], batch["thread"]))
-    for group, thread in pairs.as_numpy_iterator():
-        named = zip(group.astype(np.int32).tolist(), thread, strict=True)
-        found |= {low: name.decode() for low, name in named if low in groups}
-        if len(found) == len(groups):
-            break
-    return found
+    shards = corpus.read(["group"], None)
+    named = (zip(s["group"].astype(np.int32).tolist(), s["thread"], strict=True) for s in shards)
+    return {low: thread for own in named for low, thread in own if low in groups}

@@ -5,8 +5,8 @@ import logging
 
 import numpy as np
 
-from components.transform.corpus import Corpus
-from components.transform.facts import read_index
+from components.tasks.qa.facts import index_facts
+from components.transform.transformed import Transformed
 from corpora.errors import InputError
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.memory.index import KB_SLOTS, Index, Sentences, index, text_facts
@@ -30,7 +30,7 @@ class Knowledge:
         relations: The facts' relations, by id.
     """
 
-    def __init__(self, corpus: Corpus, settings: QASettings) -> None:
+    def __init__(self, corpus: Transformed, settings: QASettings) -> None:
         self._subjects = len(corpus.entities)
         self.entities, self.spellings = corpus.entities, corpus.catalogue.spellings
         self.relations: list[str] = []
@@ -57,8 +57,8 @@ class Knowledge:
             model.scorers["facts"].text.store_sentences(sentences)
         return model
 
-    def _read(self, corpus: Corpus, settings: QASettings) -> None:
-        rows, self.relations, figures = read_index(corpus)
+    def _read(self, corpus: Transformed, settings: QASettings) -> None:
+        rows, self.relations, figures = index_facts(corpus.facts(), corpus.catalogue.answers)
         ids = {name: number for number, name in enumerate(corpus.entities, 1)}
         columns = holders, keys, values = [array.array("i") for _ in range(3)]
         for name, its_keys, its_values in rows:

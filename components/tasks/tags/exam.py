@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +18,10 @@ from corpora.rejects import strict
 from corpora.source import Source
 from keras_models.tags.settings import READ_BYTES
 
-if TYPE_CHECKING:  # It needs TensorFlow, and `evaluate` reads its files before that starts.
-    from components.example_gen.posts import StoredPost
-
 _SHOWN, _SHOWN_CHARACTERS = 15, 200
 
 
-def has_own_tags(post: "Post | StoredPost") -> bool:
-    """A reply has only its thread's tags, and a tag's definition only that tag."""
-    is_definition = post.defines and not post.is_page
-    return bool(post.tags and post.text.strip()) and not (post.is_reply or is_definition)
-
-
-def as_example(post: "Post | StoredPost") -> Row:
+def as_example(post: Post) -> Row:
     return {"text": post.text[:READ_BYTES], "tags": sorted(set(post.tags))}
 
 
@@ -149,7 +140,7 @@ class TagsExam(Exam):
             elif not (record.is_reply or record.is_definition):
                 posts.append(record)
         joined = (post._replace(tags=(*post.tags, *tags.get(post.thread, ()))) for post in posts)
-        tagged = list(filter(has_own_tags, joined))
+        tagged = [post for post in joined if post.tags and post.text.strip()]
         if posts and not tagged:
             raise InputError(
                 f"{source.path}: none of its posts has tags.\nGive it a column named tags, or "

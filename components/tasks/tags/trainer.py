@@ -2,17 +2,19 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
 import keras
+import numpy as np
+import pyarrow.compute as pc
 
 from components import progress
-from components.example_gen.posts import StoredPost, read_posts
-from components.passages.stored import StoredPassages, read_passages
+from components.corpus.corpus import Corpus
+from components.corpus.shard import Shard
+from components.passages.stored import StoredPassages
 from components.tasks.tags import TagsSection, update
-from components.tasks.tags.exam import has_own_tags
+from components.tasks.tags.test_set import COLUMNS, has_own_tags
 from components.trainer.board import Board
 from components.trainer.job import Job
 from corpora import storage
@@ -32,17 +34,17 @@ def run_fn(fn_args: Any) -> None:
 
 def train(job: Job) -> None:
     settings, passages = TagsSection(**job.settings), StoredPassages(job.inputs["passages"])
-    names, posts = _read(job.inputs["posts"], settings.max_posts)
+    names, posts = _read(job.corpus, settings.max_posts)
     keras.utils.set_random_seed(job.seed)
     model = Tagger(names, passages.encoder(), **settings.model_dump(exclude={"max_posts"}))
-    x, y = list(_for_tagger(posts, passages)), [post.tags for post in posts]
+    x, y = list(_for_tagger(posts, passages)), posts.table["tags"].to_pylist()
     _LOG.info(f"Learning {len(names):,} tags from {len(posts):,} posts.")
     progress.start(0, "epochs")
     catalogue = job.corpus.catalogue
     model.adapt(x, y, catalogue)
 
-    weighing = update.Weighing.of(model, posts, passages.encoder_settings)
-    if earlier := weighing.still_good(job.served_details):
+    weighing = update.Weighing.of(model, passages.encoder_settings)
+    if earlier := weighing.still_good(job):
         _LOG.info("Few posts are new, so the scorers keep the weights of the served version.")
         weighing = earlier
         weighing.give(model)
@@ -59,28 +61,39 @@ def train(job: Job) -> None:
     storage.write_json(os.path.join(job.details_dir, "summary.json"), summary)
 
 
-def _read(uri: str, most: int) -> tuple[dict[str, None], list[StoredPost]]:
+def _read(corpus: Corpus, most: int) -> tuple[dict[str, None], Shard]:
     """Every tag, also one that only a held-out post or a definition has, and the training posts.
 
-    Where every tagged post is held out, those are learnt from, and the exam says so.
+    Where every tagged post is held out, those are learnt from, and the test set says so.
     """
-    names, posts, count = set[str](), deque[StoredPost](maxlen=most), 0
-    for post in read_posts(uri):
-        names.update(post.tags)
-        if post.split == "train" and has_own_tags(post):
-            posts.append(post._replace(mentions=()))
-            count += 1
+    names, sides = set[str](), []
+    for shard in corpus.read(COLUMNS):
+        names.update(shard.lists("tags")[0].to_pylist())
+        sides.append(shard["held_out"][has_own_tags(shard)])
+    held_out = bool(np.concatenate(sides).all())
+    count = int(np.sum(np.concatenate(sides) == held_out))
     if count > most:
         _LOG.warning(f"Of {count:,} tagged posts, `tags.max_posts` keeps the last {most:,}.")
-    return dict.fromkeys(sorted(names)), list(posts or filter(has_own_tags, read_posts(uri)))
+
+    def wanted(shard: Shard) -> np.ndarray:
+        nonlocal count
+        own = has_own_tags(shard) & (shard["held_out"] == held_out)
+        later = count - np.cumsum(own)
+        count -= int(own.sum())
+        return own & (later < most)
+
+    return dict.fromkeys(sorted(names)), corpus.select(wanted, COLUMNS)
 
 
-def _for_tagger(posts: list[StoredPost], passages: StoredPassages) -> Iterator[Post]:
-    encoded = read_passages(passages.uri) if passages.encoder_settings else ()
-    firsts = {(p.id, p.thread): p.vectors[0] for p in encoded if p.vectors is not None}
-    for post in posts:
-        vector = firsts.get((post.id, post.thread))
-        yield Post(post.text[:READ_BYTES], post.thread, vector, post.id, post.title, post.url)
+def _for_tagger(posts: Shard, passages: StoredPassages) -> Iterator[Post]:
+    firsts = {}
+    if passages.encoder_settings:
+        table = passages.table(["id", "thread", "place", "key"]).filter(pc.field("place") == 0)
+        owners = zip(table["id"].to_pylist(), table["thread"].to_pylist(), strict=True)
+        firsts = dict(zip(owners, passages.vectors().of(table["key"].to_numpy()), strict=True))
+    columns = (posts[name] for name in ("text", "thread", "id", "title", "url"))
+    for text, thread, own, title, url in zip(*columns, strict=True):
+        yield Post(text[:READ_BYTES], thread, firsts.get((own, thread)), own, title, url)
 
 
 def _fit(model: Tagger, x: list[Post], y: list[Any], job: Job) -> list[dict[str, float]]:

@@ -10,16 +10,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from components.example_gen.posts import StoredPost
-from components.passages.cutting import key_of
+from components.trainer.job import Job
 from corpora import storage
-from corpora.storage import read_arrays, write_arrays
 from keras_models.encoder.settings import EncoderSettings
 from keras_models.tags.model import Tagger
 
 _FILE = "weighing.npz"
-_LEAST_SHARED = 0.8
-_SIGNALS = 1  # Raised when a signal changes its meaning, so that older weights are not kept.
+_MOST_DRIFT = 0.2
+_SIGNALS = 2  # Raised when a signal changes its meaning, so that older weights are not kept.
 
 
 class Weighing(NamedTuple):
@@ -27,19 +25,18 @@ class Weighing(NamedTuple):
 
     Attributes:
         recipe: The settings and the encoder.
-        posts: A key for each post with its tags.
+        drift: The share of the posts that has changed since, added up over the updates.
     """
 
     recipe: str
-    posts: np.ndarray
+    drift: float
     weights: list[np.ndarray]
 
     @classmethod
-    def of(cls, model: Tagger, posts: list[StoredPost], encoder: EncoderSettings | None) -> Self:
+    def of(cls, model: Tagger, encoder: EncoderSettings | None) -> Self:
         shapes = [tuple(weight.shape) for weight in model.total.weights]
         recipe = [_SIGNALS, shapes, model.settings.model_dump(), encoder and encoder.model_dump()]
-        keys = [key_of(" ".join([*post.tags, post.text])) for post in posts]
-        return cls(json.dumps(recipe), np.unique(keys), [])
+        return cls(json.dumps(recipe), 0.0, [])
 
     def taken_from(self, model: Tagger) -> Self:
         return self._replace(weights=[model.threshold.numpy(), *model.total.get_weights()])
@@ -48,15 +45,18 @@ class Weighing(NamedTuple):
         model.threshold.assign(self.weights[0])
         model.total.set_weights(self.weights[1:])
 
-    def still_good(self, details: str | None) -> Self | None:
-        """The weighing in that folder, if it has this recipe and mostly these posts."""
-        if not (details and storage.is_file(path := os.path.join(details, _FILE))):
+    def still_good(self, job: Job) -> Self | None:
+        """The served version's, if it has this recipe and was learnt from mostly these posts."""
+        path = os.path.join(job.served_details or "", _FILE)
+        if not (job.delta and storage.is_file(path)):
             return None
-        recipe, posts, *weights = read_arrays(path).values()
-        shared = len(np.intersect1d(posts, self.posts)) / len(np.union1d(posts, self.posts))
-        is_good = recipe == self.recipe and shared >= _LEAST_SHARED
-        return type(self)(self.recipe, posts, weights) if is_good else None
+        recipe, drift, *weights = storage.read_arrays(path).values()
+        if recipe != self.recipe or drift + job.delta.share > _MOST_DRIFT:
+            return None
+        return type(self)(self.recipe, float(drift) + job.delta.share, weights)
 
     def write(self, details: str) -> None:
-        arrays = enumerate([np.array(self.recipe), self.posts, *self.weights])
-        write_arrays(os.path.join(details, _FILE), {f"arr_{n}": array for n, array in arrays})
+        arrays = enumerate([np.array(self.recipe), np.array(self.drift), *self.weights])
+        storage.write_arrays(
+            os.path.join(details, _FILE), {f"arr_{n}": array for n, array in arrays}
+        )

@@ -3,9 +3,7 @@ import json
 
 import pytest
 
-from components.example_gen import examples, storage
-from components.example_gen.intake import Intake, OutputFolders
-from components.example_gen.posts import read_posts
+from components.example_gen.intake import Intake
 from components.example_gen.settings import ExampleGenSettings
 from tfx_pipeline.layout import Layout
 
@@ -15,7 +13,7 @@ def take(tmp_path):
     """Runs ExampleGen's work into one output folder. An input is a list of rows, or a path."""
     numbers = itertools.count()
 
-    def take(settings=None, **inputs):
+    def take(tasks=("embeddings", "qa"), **inputs):
         data = {"questions": {}, "outside": {}}
         for key, value in inputs.items():
             if isinstance(value, list):
@@ -24,27 +22,24 @@ def take(tmp_path):
                 lines = (row if isinstance(row, str) else json.dumps(row) for row in value)
                 path.write_text("\n".join(lines) + "\n")
                 value = path
-            value = value if isinstance(value, bool) else str(value)
+            value = value if isinstance(value, bool | dict) else str(value)
             if key in ("train", "eval"):
                 data["questions"][key] = value
             elif key.startswith("outside_"):
                 data["outside"][key.removeprefix("outside_")] = value
             else:
                 data[key] = value
-        folder = tmp_path / f"run{next(numbers)}"
-        outputs = OutputFolders._make(str(folder / name) for name in OutputFolders._fields)
-        (folder / "glossary").mkdir(parents=True)
         folders = Layout(tmp_path / "out").for_example_gen
-        (tmp_path / "out").mkdir(exist_ok=True)
-        settings = ExampleGenSettings.model_validate({"data": data} | (settings or {}))
-        run = Intake(settings, folders, outputs)
-        run.read()
-        run.summary = run.write()
-        run.plan.sides.save(folders.sides)
-        run.posts = list(read_posts(outputs.posts))
-        run.held_out = [post for post in run.posts if post.split == "eval"]
-        records = storage.read_records(storage.listed(outputs.examples))
-        run.texts = [examples.strings_of(record)["text"] for record in records]
+        files = {"similarity": [], "analogy": []}
+        settings = ExampleGenSettings(data=data, tasks=dict.fromkeys(tasks, files))
+        run = Intake(settings, folders, str(tmp_path / f"run{next(numbers)}"))
+        run.summary = run.split()
+        run.corpus.splits.save(folders.splits)
+        run.questions = run.test_sets["qa"].questions if "qa" in tasks else []
+        run.posts = [post for shard in run.corpus.read() for post in shard.posts()]
+        run.held_out = run.corpus.select(lambda shard: shard["held_out"]).posts()
+        shards = run.corpus.read(kind=None)
+        run.texts = [text for shard in shards for text in shard["text"][shard["trained"]] if text]
         return run
 
     return take

@@ -5,10 +5,9 @@ import pytest
 import tensorflow as tf
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 
+from components.corpus.corpus import Corpus
 from components.example_gen.component import ExampleGenSpec
 from components.example_gen.executor import Executor
-from components.example_gen.glossary import Glossary
-from components.example_gen.posts import read_posts
 from components.example_gen.settings import ExampleGenSettings
 from corpora.errors import InputError
 from tfx_pipeline.layout import Layout
@@ -18,7 +17,9 @@ def run(folder, posts, **data):
     outputs = {name: [port.type()] for name, port in ExampleGenSpec.OUTPUTS.items()}
     for name, (artifact,) in outputs.items():
         artifact.uri = str(folder / name)
-    inputs = ExampleGenSettings.model_validate({"data": {"posts": str(posts), **data}})
+    inputs = ExampleGenSettings.model_validate(
+        {"data": {"posts": str(posts), **data}, "tasks": {"qa": {}}}
+    )
     context = BaseBeamExecutor.Context(["--runner=FnApiRunner", "--sdk_container_image=unused"])
     properties = {"inputs_json": inputs.model_dump_json(), "fingerprint": "0"}
     Executor(context).Do(
@@ -26,11 +27,11 @@ def run(folder, posts, **data):
     )
 
 
-def read(folder, *features):
-    files = [str(file) for file in folder.glob("*/*")]
-    for record in tf.data.TFRecordDataset(files, "GZIP" if files[0].endswith(".gz") else ""):
+def described(folder):
+    """The tags of each example that TFDV is given."""
+    for record in tf.data.TFRecordDataset([str(file) for file in folder.glob("*/*")], "GZIP"):
         found = tf.train.Example.FromString(record.numpy()).features.feature
-        yield [" ".join(v.decode() for v in found[name].bytes_list.value) for name in features]
+        yield tuple(tag.decode() for tag in found["context"].bytes_list.value)
 
 
 def test_answers_take_their_questions_tags_and_threads_are_held_out_whole(tmp_path):
@@ -49,20 +50,16 @@ def test_answers_take_their_questions_tags_and_threads_are_held_out_whole(tmp_pa
     posts.write_text("\n".join(["<posts>", *answers, *questions, "</posts>"]))
     run(tmp_path, posts)
 
-    trained = list(read(tmp_path / "examples", "text", "context"))
-    asked = list(read(tmp_path / "questions", "question", "context"))
+    corpus = Corpus(str(tmp_path / "corpus"))
+    [shard], asked = corpus.read(), corpus.test_set("qa")
+    trained = shard.where(shard["trained"]).posts()
     assert len(trained) + len(asked) == 80
-    for text, context in trained + asked:
-        assert context == "sbt t" + text.split()[3].removeprefix("thread")
     assert len(asked) >= 10
-    assert {context for _, context in trained}.isdisjoint(context for _, context in asked)
-
-    stored = list(read_posts(str(tmp_path / "posts")))
-    assert [post.id for post in stored] == [str(i) for i in [*range(101, 141), *range(1, 41)]]
-    assert (stored[0].tags, stored[0].thread) == (("sbt", "t1"), stored[40].thread)
-    for name, split in (("examples", "train"), ("questions", "eval")):
-        threads = {thread for (thread,) in read(tmp_path / name, "thread")}
-        assert threads == {post.thread for post in stored if post.split == split}
+    assert [post.id for post in shard.posts()] == [*map(str, [*range(101, 141), *range(1, 41)])]
+    for post in shard.posts():
+        assert post.tags == ("sbt", "t" + post.text.split()[3].removeprefix("thread"))
+    assert {row["thread"] for row in asked} == set(shard["thread"]) - {p.thread for p in trained}
+    assert list(described(tmp_path / "examples")) == [post.tags for post in trained]
 
 
 def test_evaluation_questions_that_training_holds_get_a_warning(tmp_path):
@@ -82,7 +79,7 @@ def test_evaluation_questions_that_training_holds_get_a_warning(tmp_path):
         (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
     posts, questions, synonyms = (str(tmp_path / name) for name in files)
     run(tmp_path, posts, questions={"eval": questions}, synonyms=synonyms)
-    [warning] = Glossary(str(tmp_path / "glossary")).summary["warnings"]
+    [warning] = Corpus(str(tmp_path / "corpus")).summary["warnings"]
     assert warning.startswith("2 of 4 evaluation questions also occur in training")
 
 

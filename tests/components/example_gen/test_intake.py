@@ -1,8 +1,10 @@
 """The split and the catalogue, through the passes that `check` drives without Beam."""
 
+import numpy as np
 import pytest
 
-from components.example_gen.splitting.sides import Cut
+from components.corpus.records import questions_in
+from components.corpus.splits import Cut
 from corpora.errors import InputError
 from corpora.records import WordPair
 
@@ -33,24 +35,25 @@ def definitions(count):
 
 def test_500_definition_questions_are_split_by_tag(take):
     intake = take(posts=[{"text": "A tool.", "tags": ["tool"]}, *definitions(500)])
-    trained = [q for run in intake.plan.definitions.questions for q in run.questions]
+    trained = questions_in(*intake.corpus.read(kind="made"))
     asked = intake.questions
     assert len(trained) + len(asked) == 500
     assert 70 <= len(asked) <= 130
     assert {q.context for q in trained}.isdisjoint(q.context for q in asked)
+    assert not any("Number" in text for text in intake.texts)  # As posts, they would leak.
     assert asked[0].text.endswith("is a kind of _blank_ .")
 
 
 def test_499_definition_questions_are_too_few(take):
     intake = take(posts=[{"text": "A tool.", "tags": ["tool"]}, *definitions(499)])
-    assert intake.plan.method == "held-out threads"
-    assert len(intake.plan.definitions.posts) == 499
+    assert intake.method == "held-out threads"
+    assert sum("Number" in text for text in intake.texts) == 499
 
 
 def test_the_definition_behind_an_evaluation_question_is_not_trained_on(take):
     asked = {"question": "Number 1 is a kind of _blank_.", "context": ["tag1"], "answer": "tool"}
     intake = take(posts=definitions(3), eval=[asked])
-    assert [post.defines for post in intake.plan.definitions.posts] == ["tag0", "tag2"]
+    assert [text.split()[1] for text in intake.texts] == ["0", "2"]
 
 
 def test_training_questions_alone_are_split(take):
@@ -104,7 +107,7 @@ def test_outside_counts_come_from_pairs_and_from_posts(take):
         outside_posts=[{"text": "sbt, sbt", "tags": ["scala"]}],
     )
     counts = [WordPair("java", "maven", 3), WordPair("scala", "sbt", 2)]
-    assert list(intake.glossary.outside_counts()) == counts
+    assert list(intake.corpus.outside_counts()) == counts
 
 
 def test_one_malformed_record_in_a_hundred_is_counted(take):
@@ -120,14 +123,14 @@ def test_more_than_that_fails(take):
 
 
 def test_the_cutoff_caps_what_is_held_out():
-    assert Cut().updated([i / 50_000 for i in range(1001)], 0.1).cutoff == 1000 / 50_000
+    assert Cut().updated(np.arange(1001) / 50_000, 0.1).cutoff == 1000 / 50_000
 
 
 def test_an_excerpt_gives_its_tag_a_description_and_a_home(take):
     excerpt = {"id": "e1", "text": "A build tool.", "defines": "sbt"}
     run = take(posts=[*posts(9), excerpt], types=["sbt\ttool"])
     [stored] = [post for post in run.posts if post.defines]
-    entity = run.glossary.catalogue["sbt"]
+    entity = run.corpus.catalogue["sbt"]
     assert (entity.description, entity.home, entity.types) == ("A build tool.", "e1", ("tool",))
     assert entity.thread == stored.thread
 
@@ -141,13 +144,13 @@ def test_ordinary_questions_reach_the_trainer_or_the_exam_and_are_no_documents(t
     assert len(run.questions) - len(examined) == len(run.held_out) >= 5
     assert {
         q.text: [*filter(None, [q.answer]), *q.other_answers]
-        for q in examined + run.glossary.questions()
+        for q in examined + run.corpus.questions()
     } == {row["question"]: row["answers"] for row in rows}
     assert len(run.texts) == 30 - len(run.held_out)
 
 
 def test_a_tagger_gets_held_out_threads_whatever_the_other_exams_are(take):
-    run = take(posts=posts(100), settings={"with_qa": False, "with_tags": True})
+    run = take(posts=posts(100), tasks=["tags"])
     assert (len(run.posts), run.questions) == (100, [])
     assert len(run.held_out) >= 5
 
@@ -165,8 +168,8 @@ def test_two_posts_with_one_id_get_a_warning_that_names_it(take):
 
 
 def test_a_corpus_of_one_line_is_cut_into_shards(take, tmp_path, monkeypatch):
-    monkeypatch.setattr("components.example_gen.splitting.routing._SHARD_BYTES", 2**18)
+    monkeypatch.setattr("components.example_gen.parts.SHARD_CHARACTERS", 2**16)
     (tmp_path / "text.txt").write_text("word " * 100_000)
-    run = take(posts=tmp_path / "text.txt", settings={"with_qa": False})
+    run = take(posts=tmp_path / "text.txt", tasks=["embeddings"])
     assert " ".join(run.texts).split() == ["word"] * 100_000
-    assert len(list(tmp_path.glob("run0/examples/*"))) == 2
+    assert len(run.corpus.entries) > 1

@@ -4,10 +4,15 @@ import time
 
 import pytest
 
-from components.example_gen.entities import choosing
-from components.example_gen.entities.duplicates import likely_duplicates, merge
-from components.example_gen.entities.proposing import Proposal, rank
+from components.corpus.shard import Shard
+from components.entities import choosing, proposing
+from components.entities.duplicates import likely_duplicates, merge
+from components.entities.proposing import Proposal
 from corpora.records import Marked, Post
+
+
+def rank(posts, **options):
+    return proposing.rank(Shard.of(list(posts)), **options)
 
 
 def names(*texts):

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from components.example_gen import examples, storage
-from components.example_gen.splitting.sides import Sides
+from components.corpus.splits import Splits
+from components.example_gen import parts, upgrade
 from corpora import read
 from corpora.errors import InputError
 
@@ -56,7 +56,7 @@ def test_a_thread_that_two_exports_have_is_on_one_side_and_its_id_is_named(take,
 def test_only_the_files_that_changed_are_read(take, tmp_path, monkeypatch):
     opened, read_posts = [], read.read_posts
     monkeypatch.setattr(read, "read_posts", lambda s: opened.append(s.name) or read_posts(s))
-    monkeypatch.setattr("components.example_gen.reading.parts._SMALL_FILE", 0)
+    monkeypatch.setattr("components.example_gen.parts._SMALL_FILE", 0)
 
     def update():
         opened.clear()
@@ -70,14 +70,24 @@ def test_only_the_files_that_changed_are_read(take, tmp_path, monkeypatch):
     assert (update(), opened) == (set(range(45)), ["2.csv"])
     (tmp_path / "exports/2.csv").unlink()
     assert (update(), opened) == (set(range(40)), [])
-    staged = [path.read_text() for path in tmp_path.glob("out/tfx/read/*/batches/*")]
-    assert ["thread 39" in text and "thread 40" not in text for text in staged] == [True]
+
+
+def test_of_a_file_that_changed_only_the_shard_with_the_edit_is_made(take, monkeypatch):
+    made, as_shard = [], parts.as_shard
+    monkeypatch.setattr(parts, "as_shard", lambda rows: made.append(len(rows)) or as_shard(rows))
+    monkeypatch.setattr(parts, "SHARD_CHARACTERS", 4000)
+    rows = [{"id": n, "text": f"Post {n} is about sbt.", "tags": ["sbt"]} for n in range(300)]
+    take(posts=rows, tasks=["tags"])
+    assert (len(made) > 3, sum(made)) == (True, 300)
+    made.clear()
+    run = take(posts=[{"id": "new", "text": "Hello."}, *rows], entities=["post"], tasks=["tags"])
+    assert (len(made), len(run.posts)) == (1, 301)
 
 
 def test_damaged_sides_get_a_message(tmp_path):
     (tmp_path / "sides.json").write_text('{"posts": 1')
     with pytest.raises(InputError, match="damaged"):
-        Sides.load(str(tmp_path / "sides.json"))
+        Splits.load(str(tmp_path / "sides.json"))
 
 
 @pytest.fixture
@@ -85,8 +95,9 @@ def released(tmp_path):
     """The numbers of the threads that commit 174b8a2 held out of 200, in `take`'s folder."""
     with tarfile.open(RELEASED) as archive:
         archive.extractall(tmp_path, filter="data")
-    files = map(str, tmp_path.glob("out/tfx/artifacts/ExampleGen/examples/*/*/*"))
-    texts = [examples.strings_of(record)["text"] for record in storage.read_records(list(files))]
+    texts = [
+        row["text"] for row in upgrade.features(f"{tmp_path}/out/tfx/artifacts/ExampleGen/examples")
+    ]
     return set(range(200)) - {int(text.split("thread ")[1].split()[0]) for text in texts}
 
 

@@ -1,14 +1,13 @@
 import json
-from pathlib import Path
 
 import pytest
 from tfx.types import standard_artifacts
 
-from components.example_gen.glossary import Glossary
-from components.example_gen.posts import StoredPost, write_shard
 from components.passages import executor
 from components.passages.stored import StoredPassages
+from corpora.records import Post
 from keras_models.catalogue import Catalogue
+from tests.corpus import write_corpus
 
 OLD, NEW = "Maven builds the jar.", "Gradle builds it sooner than Maven."
 
@@ -16,21 +15,18 @@ OLD, NEW = "Maven builds the jar.", "Gradle builds it sooner than Maven."
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Runs the step on a shard for each text. Gives its output, and the texts that it cut."""
-    cut, real = [], executor.Cutter.__call__
-    monkeypatch.setattr(
-        executor.Cutter, "__call__", lambda s, posts: cut.append(posts[0].text) or real(s, posts)
-    )
+    cut, real = [], executor.cut
+    monkeypatch.setattr(executor, "cut", lambda shard: cut.append(shard["text"][0]) or real(shard))
 
     def run(texts, names=("maven",), cold=False):
         folder, artifacts = tmp_path / str(len(list(tmp_path.iterdir()))), {}
-        for name in ("posts", "glossary", "passages"):
+        for name in ("corpus", "passages"):
             (folder / name).mkdir(parents=True)
             artifacts[name] = [standard_artifacts.String()]
             artifacts[name][0].uri = str(folder / name)
-        Glossary(str(folder / "glossary")).write_catalogue(Catalogue(names))
-        for number, text in enumerate(texts):
-            write_shard(str(folder / f"posts/{number}.jsonl"), [StoredPost("1", text, text)])
-        settings = {"encoder": None, "cache": str(tmp_path / "cache"), "code": "", "cold": cold}
+        shards = [[Post(text, id="1", thread=text)] for text in texts]
+        write_corpus(folder / "corpus", shards, Catalogue(names), cache=tmp_path / "cache")
+        settings = {"encoder": None, "code": "", "cold": cold}
         cut.clear()
         executor.Executor().Do(artifacts, artifacts, {"settings_json": json.dumps(settings)})
         return StoredPassages(str(folder / "passages")), sorted(cut)
@@ -47,18 +43,8 @@ def test_an_update_cuts_only_new_posts_and_gives_what_a_cold_run_does(run):
     assert updated.table().equals(cold.table()) and updated.uses() == cold.uses()
 
 
-def test_a_new_entity_is_found_in_old_posts(run):
+def test_a_new_entity_is_found_in_old_posts_which_are_not_cut_again(run):
     run([NEW])
-    stored, _ = run([NEW], ("gradle", "maven"))
+    stored, cut = run([NEW], ("gradle", "maven"))
+    assert cut == []
     assert sorted(stored.table()["spellings"][0].as_py()) == ["Gradle", "Maven"]
-
-
-def test_a_deleted_post_leaves_the_cache(run, tmp_path):
-    def is_kept(text):
-        files = filter(Path.is_file, (tmp_path / "cache").rglob("*"))
-        return any(text.encode() in file.read_bytes() for file in files)
-
-    run([OLD, NEW])
-    assert is_kept("the jar")
-    run([NEW])
-    assert is_kept("sooner") and not is_kept("the jar")

@@ -1,10 +1,10 @@
 import pytest
 import tensorflow as tf
 
-from components.example_gen.posts import StoredPost
-from components.passages.cutting import Cutter, own_uses
+from corpora.records import Post
 from keras_models.catalogue import Catalogue
 from keras_models.retrieval.retriever import Retriever
+from tests.corpus import passages_of
 
 FILLER = " ".join(f"w{n}" for n in range(79))
 CHAT = " ".join(f"chat{n}" for n in range(40))
@@ -13,8 +13,8 @@ CHAT = " ".join(f"chat{n}" for n in range(40))
 def search(posts, *texts):
     """The posts' ids, best first, for each text."""
     catalogue = Catalogue(["nginx"])
-    table, found = Cutter(catalogue)([StoredPost(n, text, n) for n, text in posts.items()])
-    retriever = Retriever(catalogue, table, own_uses(catalogue, found))
+    own = [Post(text, id=name, thread=name) for name, text in posts.items()]
+    retriever = Retriever(catalogue, *passages_of(own, catalogue))
     passages, relevance = retriever.passages, retriever.relevance(tf.constant(texts))
     ids = passages.describe(passages.best_of_posts(relevance, len(posts))[1])["ids"]
     return [[name.decode() for name in row] for row in ids.numpy()]

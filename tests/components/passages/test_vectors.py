@@ -1,6 +1,8 @@
 import numpy as np
 
+from components.corpus.cache import Cache
 from components.passages import vectors
+from components.passages.cutting import key_of
 
 
 class Lengths:
@@ -15,13 +17,14 @@ class Lengths:
 
 
 def test_a_later_run_encodes_only_new_texts_and_forgets_deleted_ones(tmp_path):
-    def run(name, texts):
-        encoder = Lengths()
-        vectors.encode("0.npz", texts, lambda: encoder, f"{tmp_path}/{name}", f"{tmp_path}/cache")
-        stored = vectors.Vectors([f"{tmp_path}/{name}/0.npz"])
+    def run(texts):
+        encoder, cache = Lengths(), Cache(str(tmp_path))
+        name = vectors.encode("0", texts, lambda: encoder, cache, reuse=True)
+        stored = vectors.Vectors([cache.path(name)])
+        assert stored.has(np.array([key_of("bb")])).all() == ("bb" in texts)
         assert stored.of_texts(texts)[:, 0].tolist() == list(map(len, texts))
         return sorted(encoder.given)
 
-    assert run("first", ["a", "bb", "ccc", "bb"]) == ["a", "bb", "ccc"]
-    assert run("second", ["dddd", "a", "ccc"]) == ["dddd"]
-    assert run("third", ["bb", "a"]) == ["bb"]
+    assert run(["a", "bb", "ccc", "bb"]) == ["a", "bb", "ccc"]
+    assert run(["dddd", "a", "ccc"]) == ["dddd"]
+    assert run(["dddd", "a", "ccc"]) == []

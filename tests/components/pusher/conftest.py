@@ -9,11 +9,11 @@ import tensorflow as tf
 from tensorflow_metadata.proto.v0 import anomalies_pb2
 from tfx import v1 as tfx
 
+from components.corpus.corpus import Corpus
 from components.evaluator.component import Evaluator
 from components.evaluator.served import ServedModel
 from components.evaluator.settings import GateSettings
-from components.example_gen.artifacts import GlossaryArtifact
-from components.example_gen.glossary import Glossary
+from components.example_gen.component import CorpusArtifact
 from components.pusher.component import create_pusher
 from components.report.component import Analysis, Report
 from components.task import tasks
@@ -75,20 +75,16 @@ class Ranks(tf.Module):
 class Gate:
     def __init__(self, folder):
         self.inputs, self.output = folder / "inputs", folder / "output"
-        self.questions = self.examples(
-            "questions",
-            [
-                {"question": f"{i} _blank_ {MARKUP}", "context": "x" * (i < 3), "answer": "right"}
-                | {"thread": "t"}
-                for i in [0, 1, 2, 3] * 10
-            ],
-        )
-        self.word_tests = self.examples(
-            "ratings",
-            [{"test": "men", "first": a, "second": b, "score": s} for a, b, s in RATINGS * 20],
-        )
-        (self.inputs / "glossary").mkdir()
-        glossary = Glossary(str(self.inputs / "glossary"))
+        self.questions = [
+            {"question": f"{i} _blank_ {MARKUP}", "context": "x" * (i < 3), "answer": "right"}
+            | {"thread": "t"}
+            for i in [0, 1, 2, 3] * 10
+        ]
+        self.word_tests = [
+            {"test": "men", "first": a, "second": b, "score": s} for a, b, s in RATINGS * 20
+        ]
+        (self.inputs / "corpus").mkdir()
+        corpus = Corpus(str(self.inputs / "corpus"))
         counts = (
             "posts",
             "words",
@@ -98,29 +94,14 @@ class Gate:
             "lexicon_pairs",
             "skipped",
         )
-        glossary.write("summary", [*((key, 1) for key in counts), ("warnings", [MARKUP])])
-        glossary.write("analogies", [("google", "a", "b", "c", "d")])
-        glossary.write_catalogue(Catalogue(Entity(f"${i}_{MARKUP}$") for i in range(12)))
-        glossary.write("types", [(f"${i}_{MARKUP}$", f"_{i % 2}{MARKUP}", 1) for i in range(12)])
+        corpus.write("summary", [*((key, 1) for key in counts), ("warnings", [MARKUP])])
+        corpus.write("test_set_analogies", [("google", "a", "b", "c", "d")])
+        corpus.write_catalogue(Catalogue(Entity(f"${i}_{MARKUP}$") for i in range(12)))
+        corpus.write("types", [(f"${i}_{MARKUP}$", f"_{i % 2}{MARKUP}", 1) for i in range(12)])
         anomalies = anomalies_pb2.Anomalies(anomaly_info={"tags": {"description": "Now missing."}})
         (self.inputs / "anomalies/Split-train").mkdir(parents=True)
         diff = self.inputs / "anomalies/Split-train/SchemaDiff.pb"
         diff.write_bytes(anomalies.SerializeToString())
-
-    def examples(self, name, rows):
-        folder = self.inputs / name / "Split-eval"
-        folder.mkdir(parents=True)
-        with tf.io.TFRecordWriter(str(folder / "data.gz"), "GZIP") as writer:
-            for row in rows:
-                example = tf.train.Example()
-                for key, value in row.items():
-                    feature = example.features.feature[key]
-                    if isinstance(value, str):
-                        feature.bytes_list.value.append(value.encode())
-                    else:
-                        feature.float_list.value.append(value)
-                writer.write(example.SerializeToString())
-        return folder.parent
 
     def vectors(self, name, angles):
         """Words a, b, c, d as unit vectors at these angles."""
@@ -153,7 +134,7 @@ class Gate:
             nodes.append(node.with_id(f"Import_{Path(folder).name}"))
             return node.outputs["result"]
 
-        glossary = imported(self.inputs / "glossary", GlossaryArtifact)
+        corpus = imported(self.inputs / "corpus", CorpusArtifact)
         anomalies = imported(self.inputs / "anomalies", STANDARD.ExampleAnomalies)
         for kind, folder, data in (
             ("embeddings", vectors, self.word_tests),
@@ -161,19 +142,19 @@ class Gate:
         ):
             if folder:
                 model = imported(folder, STANDARD.Model)
-                examples = imported(data, STANDARD.Examples, split_names='["eval"]')
+                Corpus(str(self.inputs / "corpus")).write(f"test_set_{kind}", data)
                 task = tasks()[kind]
                 served = ServedModel(layout.output, task)
-                artifacts = {task.exam_examples: examples, kind: model, "glossary": glossary}
+                artifacts = {kind: model, "corpus": corpus}
                 evaluator = Evaluator(task, artifacts, served, GateSettings(**settings))
                 blessing = evaluator.outputs["blessing"]
                 pusher = create_pusher(task, model, blessing, layout.output, PROVENANCE)
-                analysis = Analysis(task, model, glossary)
+                analysis = Analysis(task, model, corpus)
                 nodes += [served, evaluator, pusher, analysis]
                 channels[f"{kind}_pushed"] = pusher.outputs["pushed_model"]
                 channels[f"{kind}_analysis"] = analysis.outputs["analysis"]
         nodes.append(
-            Report(layout.output, PROVENANCE, glossary=glossary, anomalies=anomalies, **channels)
+            Report(layout.output, PROVENANCE, corpus=corpus, anomalies=anomalies, **channels)
         )
         metadata = tfx.orchestration.metadata.sqlite_metadata_connection_config(layout.metadata)
         pipeline = tfx.dsl.Pipeline(

@@ -88,7 +88,7 @@ def test_a_refusal_the_report_and_diff_show_the_same_changes(gate, capsys):
 
 
 def test_no_pair_to_test_on_still_pushes_a_first_model(gate):
-    gate.word_tests = gate.examples("none", [])
+    gate.word_tests = []
     result = gate.run(gate.vectors("vectors", IN_ORDER))["embeddings"]
     assert result["verdict"] == "pushed"
     assert "cover 0 held-out word pairs" in result["warnings"][0]

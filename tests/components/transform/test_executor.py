@@ -3,22 +3,23 @@ import json
 import numpy as np
 from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 
-from components.example_gen import examples, storage
-from components.example_gen.executor import split_folder
-from components.example_gen.glossary import Glossary
-from components.example_gen.text.documents import Document
+from components.corpus.records import question_records
+from components.corpus.splits import group
 from components.transform.component import TransformSpec
-from components.transform.corpus import Corpus
 from components.transform.executor import Executor
+from components.transform.transformed import Transformed
+from corpora.records import Mention, Post, Question
 from keras_models.catalogue import Catalogue
+from tests.corpus import write_corpus
 from tfx_pipeline import beam_options
 
 SHARDS = [
     [
-        Document("Use Visual Studio\nuse \x02the tool\x03", ("sbt",), ("c#",), False, 7, "é"),
-        Document("rare", thread="b"),
+        Post("Use Visual Studio\nuse the tool", ("c#",), (Mention(22, 30, "sbt"),), "é"),
+        Post("rare", thread="b"),
     ],
-    [Document("use the scala", (), ("c#", "sbt"), True, 9, "c")],
+    [Post("the use of held out words", thread="held")],
+    list(question_records([Question("use the _blank_", ("c#", "sbt"), "java")])),
 ]
 
 
@@ -28,31 +29,34 @@ def test_the_shards_get_one_vocabulary_and_keep_their_order(tmp_path):
     for name, (artifact,) in artifacts.items():
         (tmp_path / name).mkdir()
         artifact.uri = str(tmp_path / name)
-    for number, shard in enumerate(SHARDS):
-        path = f"{split_folder(artifacts['examples'][0], 'train')}/{number}"
-        storage.write_records(path, map(examples.document, shard))
-    glossary = Glossary(str(tmp_path / "glossary"))
-    glossary.write_catalogue(Catalogue(["sbt", "visual studio"], others=["c#", "scala"]))
-    glossary.write("facts", [])
-    config = json.dumps({"with_qa": True, "min_count": 2, "entropy_window": 1})
+    catalogue = Catalogue(["sbt", "visual studio"], others=["c#", "java", "tool"])
+    write_corpus(tmp_path / "corpus", SHARDS, catalogue, held_out=["held"])
+    tasks = "components.tasks"
+    analyzers = {f"{tasks}.qa.counts.counts": [], f"{tasks}.embeddings.entropy.entropy": [1]}
+    config = json.dumps({"min_count": 2, "analyzers": analyzers})
     executor = Executor(BaseBeamExecutor.Context(beam_options.complete([])))
     executor.Do(artifacts, artifacts, {"custom_config": config})
 
-    corpus = Corpus(f"{tmp_path}/transform_graph", [f"{tmp_path}/transformed_examples/*/*"])
+    corpus = Transformed(*(f"{tmp_path}/{name}" for name in ports))
     assert corpus.words == ["@end", "@unknown", "use", "the"]  # "the" is once in each shard.
     assert corpus.word_counts.tolist() == [0, 0, 3, 2]
-    assert corpus.entities == ["sbt", "visual-studio", "c#"]  # "scala" is no answer, tag or link.
+    assert corpus.entities == [
+        "sbt",
+        "visual-studio",
+        "c#",
+        "java",
+    ]  # "tool" is no answer, tag or link.
     rows = list(corpus.dataset().as_numpy_iterator())
     assert {key: [np.asarray(row[key]).tolist() for row in rows] for key in rows[0]} == {
         "words": [[2, 1, 0, 2, 3, 1, 0], [1, 0], [2, 3, 1, 0]],
-        "entities": [[-1, 1, -1, -1, -1, -1, -1], [-1, -1], [-1, -1, -1, -1]],
-        "link_start": [[4], [], []],
-        "link_end": [[6], [], []],
-        "link_entity": [[0], [], []],
+        "entities": [[-1, 1, -1, -1, -1, -1, -1], [-1, -1], [-1, -1, 3, -1]],
+        "link_start": [[4], [], [2]],
+        "link_end": [[6], [], [3]],
+        "link_entity": [[0], [], [3]],
         "context": [[2], [], [2, 0]],
         "is_question": [0, 0, 1],
-        "group": [7, 0, 9],
-        "thread": ["é".encode(), b"b", b"c"],
+        "group": [group("é"), group("b"), group("use the _blank_")],
+        "thread": ["é".encode(), b"b", b""],
     }
     assert corpus.arrays("counts")["answers"].tolist() == [1, 1]
     assert corpus.arrays("entropy")["entropy"].shape == (4,)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from pydantic import BaseModel
 
 from components.evaluator.exam import Exam
-from components.example_gen.posts import read_posts
+from components.example_gen.test_set import TestSet
 from components.task import Floor, Metric, Task
 from corpora.read import read_questions
 from corpora.storage import write_json
@@ -24,7 +24,7 @@ def run_fn(fn_args):
 
     with Job.from_fn_args(fn_args) as job:
         counts = defaultdict(Counter)
-        for post in read_posts(job.inputs["posts"]):
+        for post in (post for shard in job.corpus.read() for post in shard.posts()):
             for tag in post.tags:
                 counts[tag].update(set(post.text.split()) & set(job.settings["words"]))
         module = tf.Module()
@@ -44,6 +44,18 @@ def run_fn(fn_args):
         )
 
 
+def as_example(question):
+    return {"context": question.context[0], "answer": question.answer}
+
+
+class Asked(TestSet):
+    def hold_out(self, so_far):
+        return so_far._replace(method=so_far.method or "question files")
+
+    def examples(self):
+        return map(as_example, self.data.tables.eval_questions)
+
+
 class UsualExam(Exam):
     features = {"context": "", "answer": ""}
 
@@ -52,7 +64,7 @@ class UsualExam(Exam):
         return [{"points": int(row["answer"] == found["word"])} for row, found in given]
 
     def read(self, kind, source):
-        return ({"context": q.context[0], "answer": q.answer} for q in read_questions(source))
+        return map(as_example, read_questions(source))
 
 
 TASK = Task(
@@ -60,10 +72,9 @@ TASK = Task(
     title="Usual words",
     step_name="Usual",
     settings=Settings,
-    needs=("posts",),
     run_fn=f"{__name__}.run_fn",
+    test_set=f"{__name__}.Asked",
     exam=f"{__name__}.UsualExam",
-    exam_examples="questions",
     metrics={"accuracy": Metric("share of hits")},
     floor=Floor("min_hits", "The least share of hits."),
     test_files={"questions": {"accuracy": "hits"}},

@@ -9,6 +9,7 @@ import pytest
 import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from components.corpus.delta import Delta
 from components.tasks.embeddings import trainer as embeddings
 from components.tasks.embeddings.text import TextFile
 from components.trainer.board import Board
@@ -41,7 +42,7 @@ class SmallCorpus:
         ids = np.concatenate(self.documents)
         lengths = [len(document) for document in self.documents]
         rows = tf.data.Dataset.from_tensor_slices(tf.RaggedTensor.from_row_lengths(ids, lengths))
-        return rows.batch(64).map(lambda words: {"words": words})
+        return rows.enumerate().batch(64).map(lambda n, words: {"words": words, "group": n})
 
     def lexicon(self):
         return iter(self.pairs)
@@ -49,8 +50,9 @@ class SmallCorpus:
     def types(self):
         return iter([WordPair("cat", "animal")])
 
-    def word_tests(self):
-        return {"kinds": [WordPair("cat", "dog", 9), WordPair("cat", "saw", 1)]}
+    def test_set(self, task):
+        rated = (("dog", 9), ("saw", 1))
+        return [{"test": "kinds", "first": "cat", "second": b, "score": s} for b, s in rated]
 
     def arrays(self, name):
         return {name: np.linspace(1, 0, len(self.words) - 1)}
@@ -228,7 +230,10 @@ def test_starting_from_a_file_keeps_its_words_and_adds_the_new_ones(make_job, tm
 
 
 def served_by(job, other):
-    return dataclasses.replace(job, served=other.model_dir, served_details=other.details_dir)
+    """Each sentence is a post, and those past the other's are new."""
+    then, now = (len(each.corpus.documents) for each in (other, job))
+    delta = Delta(max(now - then, 0), 0, 0, then, np.arange(then, now))
+    return dataclasses.replace(job, served=other.model_dir, delta=delta)
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,7 @@ from clozeflow.model import load
 from components.tasks.qa import trainer as qa
 from components.tasks.qa.memory import Knowledge
 from components.trainer.job import Job
-from components.transform.corpus import Corpus
-from components.transform.facts import write_index
+from components.transform.transformed import Transformed
 from corpora.errors import InputError
 from keras_models import catalogue
 from keras_models.qa.settings import QASettings
@@ -28,12 +27,11 @@ PRODUCTS = [f"product{number}" for number in range(200)]
 VERBS = ["makes", "sells"]
 
 
-class Catalogue(Corpus):
+class Catalogue(Transformed):
     """What Transform would write for the questions "_blank_ VERB it", with a product as context."""
 
     def __init__(self, folder, more_facts=(), with_products=True):
-        super().__init__(str(folder), [])
-        (folder / "glossary").mkdir()
+        super().__init__(str(folder), "", "")
         rng = random.Random(0)
         facts = [(rng.choice(COMPANIES[:-1]), verb, item) for item in PRODUCTS for verb in VERBS]
         self.words, self.entities = ["@end", "@unknown", "it", *VERBS], COMPANIES + PRODUCTS
@@ -56,7 +54,6 @@ class Catalogue(Corpus):
         self.write_catalogue(catalogue.Catalogue([acme, *COMPANIES[1:]], PRODUCTS))
         for table in ("types", "outside_counts"):
             self.write(table, [])
-        write_index(self)
 
     def arrays(self, name):
         documents = [{key: np.array(cell) for key, cell in d.items()} for d in self.documents]

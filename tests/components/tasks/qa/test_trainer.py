@@ -14,6 +14,7 @@ import pytest
 import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from components.corpus.delta import Delta
 from components.tasks.qa import loop as qa_loop
 from components.tasks.qa import trainer as qa
 from components.trainer.job import Job
@@ -147,6 +148,11 @@ def test_a_resumed_training_ends_where_an_unbroken_one_does(tmp_path, monkeypatc
         np.testing.assert_allclose(resumed, expected, atol=1e-4)
 
 
+def served_by(work, served, delta):
+    folders = {"served": str(served / "model"), "served_details": str(served / "details")}
+    return dataclasses.replace(work, delta=delta, **folders)
+
+
 class MoreTools(Tools):
     """The same threads under other ids, and eight new ones about a new tool."""
 
@@ -157,9 +163,7 @@ class MoreTools(Tools):
 
 def test_an_update_goes_on_from_the_served_model_and_learns_what_is_new(tmp_path, served, caplog):
     work = job(tmp_path, MoreTools())
-    work = dataclasses.replace(
-        work, served=str(served / "model"), served_details=str(served / "details")
-    )
+    work = served_by(work, served, Delta(32, 0, 0, 256, np.arange(64, 68)))
     with caplog.at_level(logging.INFO, "clozeflow"):
         qa.train(work)
     assert "Updating the served version: 32 of the 288 blanks are new." in caplog.messages
@@ -175,21 +179,22 @@ class OtherTools(Tools):
 
 
 @pytest.mark.parametrize(
-    ("corpus", "keys", "kept", "reason"),
+    ("corpus", "keys", "delta", "reason"),
     [
-        (Tools, {"units": 4}, slice(None), "has other settings"),
-        (Tools, {}, slice(99), "does not say what it has seen"),
-        (Tools, {}, slice(0), "does not say what it has seen"),
-        (OtherTools, {}, slice(None), "256 of the 512 blanks are new"),
+        (Tools, {"units": 4}, Delta(0, 0, 0, 256, np.arange(0)), "has other settings"),
+        (Tools, {}, None, "does not say what it has seen"),
+        (
+            OtherTools,
+            {},
+            Delta(256, 0, 0, 256, np.arange(64, 128)),
+            "256 of the 512 blanks are new",
+        ),
     ],
 )
 def test_a_training_that_cannot_be_an_update_says_why(
-    tmp_path, served, caplog, corpus, keys, kept, reason
+    tmp_path, served, caplog, corpus, keys, delta, reason
 ):
-    stored = (served / "details/trained_on.npz").read_bytes()
-    (tmp_path / "trained_on.npz").write_bytes(stored[kept])
-    work = job(tmp_path, corpus(), **keys)
-    work = dataclasses.replace(work, served=str(served / "model"), served_details=str(tmp_path))
+    work = served_by(job(tmp_path, corpus(), **keys), served, delta)
     with caplog.at_level(logging.INFO, "clozeflow"):
         assert qa.Trainer(work, tf.distribute.get_strategy()).update.served is None
     assert "Training from nothing" in caplog.text and reason in caplog.text

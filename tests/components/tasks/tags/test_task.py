@@ -6,24 +6,23 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tfx.types import standard_artifacts
 from typer.testing import CliRunner
 
 import clozeflow
 from clozeflow.cli import app
+from components.corpus.delta import Delta, Fingerprints
 from components.evaluator.exam import SavedModel
-from components.evaluator.examinee import read_examples
 from components.evaluator.sheet import Sheet
-from components.example_gen.artifacts import PostsArtifact
-from components.example_gen.posts import StoredPost, write_shard
 from components.passages.stored import StoredPassages
 from components.tasks.tags import trainer
 from components.tasks.tags.exam import TagsExam
-from components.tasks.tags.tagged_posts import Executor
+from components.tasks.tags.test_set import TaggedPosts
 from components.trainer.job import Job
 from corpora.errors import InputError
+from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
 from serving import keras_file, tags
+from tests.corpus import write_corpus
 from tests.tickets import TOPICS, tickets
 
 CATALOGUE = Catalogue(
@@ -34,26 +33,29 @@ CATALOGUE = Catalogue(
 def stored(rows):
     for row in rows:
         text = f"{row['title']}\n{row['body']}"
-        yield StoredPost(row["id"], text, row["id"], title=row["title"], tags=tuple(row["tags"]))
+        yield Post(text, tuple(row["tags"]), thread=row["id"], id=row["id"], title=row["title"])
 
 
 POSTS = [
     *stored(tickets(120)),
-    StoredPost("held", "router cable", "held", "eval", tags=("held-out",)),
-    StoredPost("reply", "router cable", "T-0-0", tags=("billing",), is_reply=True),
-    StoredPost("excerpt", "Flatbed glass and dpi.", "x", tags=("scanner",), defines="scanner"),
+    Post("router cable", id="held", thread="held", tags=("held-out",)),
+    Post("router cable", id="reply", thread="T-0-0", tags=("billing",), is_reply=True),
+    Post("Flatbed glass and dpi.", id="excerpt", thread="x", tags=("scanner",), defines="scanner"),
 ]
 
 
 def train(folder, posts=POSTS, served=None, **settings):
-    write_shard(str(folder / "posts/0.jsonl"), posts)
+    corpus = write_corpus(folder / "corpus", [posts], CATALOGUE, held_out=["held"])
+    now, then = Fingerprints.of(corpus), Fingerprints.read(served and str(served / "details"))
+    now.write(str(folder / "details"))
     StoredPassages(str(folder / "passages")).write_encoder(None)
     job = Job(
-        SimpleNamespace(catalogue=CATALOGUE),
+        corpus,
         settings,
         0,
         *(str(folder / name) for name in ("model", "details", "logs", "checkpoints")),
-        inputs={name: str(folder / name) for name in ("posts", "passages")},
+        inputs={"passages": str(folder / "passages")},
+        delta=then and Delta.between(then, now),
         served_details=served and str(served / "details"),
     )
     with job:
@@ -189,22 +191,21 @@ def test_an_update_keeps_the_weights_until_much_is_new(trained, tmp_path, monkey
     exported = []
     monkeypatch.setattr(tags, "export", lambda model, *_: exported.append(model))
     monkeypatch.setattr(trainer, "_fit", lambda *_: ["fitted"])
-    new = [StoredPost(f"n{n}", f"vpn tunnel {n}", f"n{n}", tags=("remote",)) for n in range(40)]
+    new = [Post(f"vpn tunnel {n}", id=f"n{n}", thread=f"n{n}", tags=("remote",)) for n in range(40)]
     assert train(tmp_path, POSTS + new[:10], trained)["history"] == []
     [updated] = exported
     assert updated.tags[updated.predict(["the tunnel"], verbose=0).argmax()] == "remote"
-    # 120 of 160 posts are shared with the last weighing, however small the last step was.
+    # 10 of 133 posts were new, and now 30 of 163 are. Neither is a fifth, but their sum is.
     assert train(tmp_path / "next", POSTS + new, tmp_path)["history"] == ["fitted"]
     assert train(tmp_path / "other", POSTS, trained, cost=2.0)["history"] == ["fitted"]
 
 
 def examine(folder, posts):
-    write_shard(str(folder / "posts/0.jsonl"), posts)
-    given, exam = PostsArtifact(), standard_artifacts.Examples()
-    given.uri, exam.uri = str(folder / "posts"), str(folder / "exam")
-    context = Executor.Context(beam_pipeline_args=["--runner=FnApiRunner"])
-    Executor(context).Do({"posts": [given]}, {"tagged_posts": [exam]}, {})
-    examples = read_examples(str(folder / "exam/Split-eval"), TagsExam.features)
+    corpus = write_corpus(folder, [posts], CATALOGUE, held_out=["held"])
+    test_set = TaggedPosts(SimpleNamespace(corpus=corpus), {})
+    examples = list(test_set.examples())
+    if test_set.problem:
+        raise InputError(test_set.problem)
     return [row["tags"] for row in examples], TagsExam().warnings(Sheet(examples, []))
 
 

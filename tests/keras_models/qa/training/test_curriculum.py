@@ -70,8 +70,7 @@ def test_an_update_has_each_new_blank_and_as_many_old_ones(
     old = [document("sbt .", ["scala"], group) for group in range(3200)]
     # An old thread with an answer that it did not have counts as new, as a new thread does.
     new = [document("maven .", ["java"], group) for group in range(3120, 3280)]
-    seen = Changes(pools_of(old)(), vocabulary.answers).fingerprints
-    changes = Changes(pools_of(new + old)(), vocabulary.answers, seen)
+    changes = Changes(pools_of(new + old)(), np.arange(3200, 3280), np.arange(4) == 1)
     assert changes.examples.sum() == 160
     curriculum = plan(new + old, changes=changes)
     # One fold of the sixteen is the dev split, which leaves 150 new blanks.

@@ -1,0 +1,71 @@
+"""What is new, edited and gone since a version was trained. Every update goes by this."""
+
+import os
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from components.corpus.corpus import Corpus
+from corpora import storage
+
+_FILE = "posts.npz"
+_COLUMNS = ["key", "digest", "group"]
+
+
+class Fingerprints(NamedTuple):
+    """Hashes of each post and training question, which hold none of their text.
+
+    `records.as_shard` says what the first three are. `trained` is false for a held-out one.
+    """
+
+    key: np.ndarray
+    digest: np.ndarray
+    group: np.ndarray
+    trained: np.ndarray
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        parts = [[shard[name] for name in cls._fields] for shard in corpus.read(_COLUMNS, None)]
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    @classmethod
+    def read(cls, details: str | None) -> Self | None:
+        """Those that a version's training left among its details, if it did."""
+        if not (details and storage.is_file(path := os.path.join(details, _FILE))):
+            return None
+        return cls(**storage.read_arrays(path))
+
+    def write(self, details: str) -> None:
+        storage.write_arrays(os.path.join(details, _FILE), self._asdict())
+
+
+class Delta(NamedTuple):
+    """A post is known by its id, or by its content if the data gives it none.
+
+    Attributes:
+        new, edited, gone, unchanged: How many posts are each.
+        groups: Sorted, those of the threads with text that the earlier version did not train on.
+    """
+
+    new: int
+    edited: int
+    gone: int
+    unchanged: int
+    groups: np.ndarray
+
+    @classmethod
+    def between(cls, then: Fingerprints, now: Fingerprints) -> Self:
+        # An id that two unrelated files share is told apart by its content.
+        old, new = (own.key * 31 + own.digest for own in (then, now))
+        is_same, stays = np.isin(new, old), np.isin(old, new)
+        is_edited = ~is_same & np.isin(now.key, then.key[~stays])
+        is_gone = ~stays & ~np.isin(then.key, now.key[~is_same])
+        is_unseen = now.trained & ~np.isin(now.digest, then.digest[then.trained])
+        counts = (int(own.sum()) for own in (~is_same & ~is_edited, is_edited, is_gone, is_same))
+        return cls(*counts, groups=np.unique(now.group[is_unseen]))  # type: ignore[misc]
+
+    @property
+    def share(self) -> float:
+        """How much of the two corpora, taken together, differs."""
+        changed = self.new + self.edited + self.gone
+        return changed / max(changed + self.unchanged, 1)

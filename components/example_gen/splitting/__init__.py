@@ -1,1 +1,0 @@
-"""What is trained on, and what is held out for the exams."""

@@ -1,1 +1,0 @@
-"""Posts and questions as the models read them: documents, tokens and blanks."""
