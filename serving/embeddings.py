@@ -7,7 +7,8 @@ import numpy as np
 import tensorflow as tf
 
 from corpora.storage import local
-from keras_models.embeddings.guessing import Guesser, spread
+from keras_models.embeddings.guessing import Guesser
+from keras_models.tables import ranges
 from keras_models.text.tokenizer import as_token, first_characters, tokenize
 from serving.export import save
 from serving.limits import MAX_ROW_CHARACTERS
@@ -21,6 +22,7 @@ MOST_GUESSES = 4
 
 EMPTY = "The text is empty."
 TOO_LONG = f"The text has more than {MAX_ROW_CHARACTERS:,} characters."
+CUT = f"Only the first {READ_CHARACTERS:,} characters of the text were read."
 NOTHING_ALIKE = "The text is not in the vocabulary, and no word there is spelt like it."
 UNKNOWN_WORD = "One of the three words is not in the vocabulary."
 
@@ -54,12 +56,13 @@ class WordVectors(tf.Module):
 
     def embed(self, text: tf.Tensor) -> Columns:
         """A vector for any text. One that is not `known` is made from its words and spelling."""
-        found, (start, fits) = self.vector(text), _start(text)
+        found, (start, fits, is_cut) = self.vector(text), _start(text)
         made = self._compose(tf.where(found["known"], "", start))
         is_made = tf.reduce_any(made != 0, axis=1)
         problem = tf.where(tf.strings.strip(start) == "", EMPTY, NOTHING_ALIKE)
         problem = tf.where(found["known"] | is_made, "", tf.where(fits, problem, TOO_LONG))
-        return found | {"vector": found["vector"] + made, "problem": problem}
+        warning = tf.where(is_cut & (problem == ""), CUT, "")
+        return found | {"vector": found["vector"] + made, "problem": problem, "warning": warning}
 
     def neighbors(self, word: tf.Tensor) -> Columns:
         """The words nearest to each word of the vocabulary."""
@@ -88,13 +91,14 @@ class WordVectors(tf.Module):
         return self._nearest(query, ids, known, width), known
 
     def _find_whole(self, word: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        ids = self.ids.lookup(as_token(_start(word)[0]))
+        start, _, is_cut = _start(word)
+        ids = tf.where(is_cut, -1, self.ids.lookup(as_token(start)))
         return tf.maximum(ids, 0), ids >= 0
 
     def _compose_words(self, text: tf.Tensor) -> tf.Tensor:
         """The mean direction of each text's words, at the length that their vectors have."""
         count, tokens = tf.size(text), tokenize(text)
-        rows = spread(tf.cast(tokens.row_lengths(), tf.int32))[0]
+        rows = ranges(0, tf.cast(tokens.row_lengths(), tf.int32))[0]
         words, rows = self._parts(tokens.values, rows)
         ids = self.ids.lookup(words)
         known, unknown = tf.where(ids >= 0)[:, 0], tf.where(ids < 0)[:, 0]
@@ -131,7 +135,7 @@ class WordVectors(tf.Module):
         parts = tf.strings.split(
             tf.where(joined, tf.strings.regex_replace(tokens, "[-_.]", " "), tokens)
         )
-        return parts.values, tf.gather(rows, spread(tf.cast(parts.row_lengths(), tf.int32))[0])
+        return parts.values, tf.gather(rows, ranges(0, tf.cast(parts.row_lengths(), tf.int32))[0])
 
     def _unit(self, ids: tf.Tensor) -> tf.Tensor:
         return tf.gather(self.vectors, ids) / tf.gather(self.lengths, ids)[:, None]
@@ -159,10 +163,12 @@ class WordVectors(tf.Module):
         return {"words": tf.where(filled, words, ""), "scores": tf.where(filled, scores, 0.0)}
 
 
-def _start(text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """The part of each text that is read, and whether the text is within the limit at all."""
+def _start(text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """What is read of each text, whether it is within the limit at all, and whether it is cut."""
     fits = tf.strings.length(text, unit="UTF8_CHAR") <= MAX_ROW_CHARACTERS
-    return first_characters(tf.strings.strip(tf.where(fits, text, "")), READ_CHARACTERS), fits
+    text = tf.strings.strip(tf.where(fits, text, ""))
+    is_cut = tf.strings.length(text, unit="UTF8_CHAR") > READ_CHARACTERS
+    return first_characters(text, READ_CHARACTERS), fits, is_cut
 
 
 def export(words: Sequence[str], vectors: np.ndarray, path: str | os.PathLike[str]) -> None:

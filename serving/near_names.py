@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
+from keras_models.tables import Bag, SparseTable, rows
 from keras_models.text.synonyms import Synonyms
 
 WIDTH = 10
@@ -11,20 +12,16 @@ BUCKETS = 8192
 MIN_SIMILARITY = 0.5
 
 
-def letter_features(names: tf.Tensor) -> tf.SparseTensor:
+def letter_features(names: tf.Tensor) -> Bag:
     """The set of each name's letters and letter pairs: `[names, BUCKETS]`, rows of unit length."""
     letters = tf.strings.unicode_split(names, "UTF-8")
     pairs = tf.strings.ngrams(letters, 2, separator="", pad_values=("^", "$"))
-    rows = tf.concat([letters.value_rowids(), pairs.value_rowids()], 0)
+    row = tf.concat([letters.value_rowids(), pairs.value_rowids()], 0)
     buckets = tf.strings.to_hash_bucket_fast(tf.concat([letters.values, pairs.values], 0), BUCKETS)
-    cells = tf.unique(rows * BUCKETS + buckets).y
-    rows, count = cells // BUCKETS, tf.size(names, tf.int64)
-    sizes = tf.math.unsorted_segment_sum(tf.ones_like(rows, tf.float32), rows, count)
-    return tf.SparseTensor(
-        tf.stack([rows, cells % BUCKETS], 1),
-        tf.math.rsqrt(tf.gather(sizes, rows)),
-        [count, BUCKETS],
-    )
+    cells = tf.unique(row * BUCKETS + buckets).y
+    row, column = tf.cast(cells // BUCKETS, tf.int32), tf.cast(cells % BUCKETS, tf.int32)
+    sizes = tf.math.unsorted_segment_sum(tf.ones_like(row, tf.float32), row, tf.size(names))
+    return Bag(row, column, tf.math.rsqrt(tf.gather(sizes, row)), tf.size(names))
 
 
 class NearNames(tf.Module):
@@ -40,20 +37,13 @@ class NearNames(tf.Module):
         self.synonyms = synonyms
         # The padding lets `top_k` work with fewer than ten entities.
         names = tf.constant([*entities, *[""] * WIDTH], tf.string)
-        features = letter_features(names)
-        self.count = len(entities) + WIDTH
         self.names = tf.Variable(names, trainable=False)
-        self.cells = tf.Variable(features.indices, trainable=False)
-        self.weights = tf.Variable(features.values, trainable=False)
+        self.features = SparseTable(letter_features(names).to_scipy(BUCKETS).T)
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string, name="name")])
     def __call__(self, name: tf.Tensor) -> dict[str, tf.Tensor]:
-        with tf.device("/CPU:0"):
-            name = self.synonyms(tf.strings.lower(name, encoding="utf-8"))
-            entities = tf.SparseTensor(self.cells, self.weights, [self.count, BUCKETS])
-            asked = tf.sparse.to_dense(letter_features(name), validate_indices=False)
-            similarity = tf.sparse.sparse_dense_matmul(entities, asked, adjoint_b=True)
-            scores, ids = tf.math.top_k(tf.transpose(similarity), WIDTH)
-            matches = tf.where(scores >= MIN_SIMILARITY, tf.gather(self.names, ids), "")
-            known = tf.reduce_any((matches == name[:, None]) & (matches != ""), axis=1)
-            return {"known": known, "matches": matches}
+        name = self.synonyms(tf.strings.lower(name, encoding="utf-8"))
+        scores, ids = tf.math.top_k(self.features.times(letter_features(name)), WIDTH)
+        matches = tf.where(scores >= MIN_SIMILARITY, rows(self.names, ids), "")
+        known = tf.reduce_any((matches == name[:, None]) & (matches != ""), axis=1)
+        return {"known": known, "matches": matches}

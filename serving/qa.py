@@ -8,14 +8,16 @@ import tensorflow as tf
 
 from keras_models.answering import sources
 from keras_models.answering.model import Answerer
+from keras_models.exported import Exported
 from keras_models.qa.case import CASE
 from keras_models.qa.features import triggers
-from keras_models.qa.features.featuriser import NO_BLANK
+from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK
 from keras_models.qa.scorers.cooccurrence import log_lift
-from keras_models.tables import widened
+from keras_models.tables import stored, widened
 from keras_models.text.tokenizer import BLANK
 from serving import keras_file
 from serving.export import save
+from serving.limits import MAX_QUERY_CHARACTERS
 from serving.near_names import NearNames
 from serving.qa_facts import ServedFacts
 from serving.qa_search import NO_PASSAGES, ServedSearch
@@ -23,6 +25,9 @@ from serving.slices import Columns, in_slices
 
 WIDTH = 10
 WIDE = 100
+
+TOO_LONG = f"The question is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters."
+CONTEXT_CUT = f"Only the first {CONTEXT_BYTES:,} bytes of the context were read."
 
 _WINDOW = ("words", "entities", "in_context", "context", "has_blank")
 
@@ -36,31 +41,25 @@ class ServedQA(tf.Module):
 
     def __init__(self, model: CASE, answerer: Answerer | None, samples: Sequence[str]) -> None:
         super().__init__()
-        # The Session loader finds only variables that the module itself tracks. Tracking the
-        # Keras model would add its own functions too, so the model is kept behind a function.
-        self.model_weights = [weight.value for weight in model.weights]
-        self.featuriser, self.counts = model.featuriser, model.count_lookup
-        self._model = lambda: model
+        self._model, self.featuriser = Exported(model), model.featuriser
+        self.counts = model.count_lookup
         self.answerer = answerer
         self.passages = ServedSearch(answerer.retriever if answerer else None, samples)
         vocabulary = model.vocabulary
         self.near_names = NearNames(vocabulary.entities, self.featuriser.synonyms)
         self.facts = ServedFacts(model) if model.settings.memories else None
-
-        def fixed(value: object, dtype: tf.DType) -> tf.Variable:
-            return tf.Variable(value, dtype=dtype, trainable=False)
-
         names = ["", *vocabulary.entities]
-        self.names = fixed(names, tf.string)
-        self.spellings = fixed([vocabulary.display_names.get(n, "") for n in names], tf.string)
-        self.prior = fixed(model.counts.prior, tf.float32)
-        self.answer_counts = fixed(np.append(0, model.counts.answer_counts), tf.int64)
+        self.names = stored(names, tf.string)
+        self.spellings = stored([vocabulary.display_names.get(n, "") for n in names], tf.string)
+        self.prior = stored(model.counts.prior, tf.float32)
+        self.answer_counts = stored(np.append(0, model.counts.answer_counts), tf.int64)
 
     @tf.function(input_signature=_strings("question", "context"), autograph=False)
     def serving_default(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
         best = self._asked(question, context, with_sources=False)
         answers = tf.gather(self.names, best["ids"][:, :WIDTH])
-        return {"answers": answers, "probabilities": best["probabilities"][:, :WIDTH]}
+        probabilities = best["probabilities"][:, :WIDTH]
+        return {"answers": answers, "probabilities": probabilities, "warning": _warning(context)}
 
     @tf.function(input_signature=_strings("question", "context"), autograph=False)
     def explain(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
@@ -73,6 +72,7 @@ class ServedQA(tf.Module):
         best = self._asked(question, context, with_sources=True)
         return {
             **self._explained(best),
+            "warning": _warning(context),
             **{name: best[name] for name in ("answered", "problem", *sources.OUTPUTS)},
             **(self.facts({name: best[name] for name in _WINDOW}) if self.facts else {}),
         }
@@ -137,11 +137,16 @@ class ServedQA(tf.Module):
         """What every signature is made from, so that the SavedModel holds the graph once."""
 
         def answer(rows: Columns) -> Columns:
-            found, shares = self._model().score(rows["question"], rows["context"])
+            found = self.featuriser(rows["question"], rows["context"])
+            shares = self._of_blanks(found)
             if self.answerer:
+                is_long = tf.strings.length(rows["question"], "UTF8_CHAR") > MAX_QUERY_CHARACTERS
+                is_long &= found["problem"] == NO_BLANK
+                rows = rows | {"question": tf.where(is_long, "", rows["question"])}
                 added, shares = self.answerer.score(rows, shares, with_sources)
+                added["problem"] = tf.where(is_long, TOO_LONG, added["problem"])
             else:
-                added = _without_passages(found)
+                added = _without_passages(found, shares)
             found |= added
             parts = {f"{name}_scores": share for name, share in shares.items()}
             parts |= {name: c for name, c in found.items() if name.endswith("_evidence")}
@@ -153,16 +158,32 @@ class ServedQA(tf.Module):
         rows = {"question": question, "context": context, "thread": thread, "wanted": wanted}
         return in_slices(answer, rows, size)
 
+    def _of_blanks(self, windows: Columns) -> Columns:
+        """The shares of CASE's logits. They count only for a blank, so without one they are 0."""
+        windows = {name: windows[name] for name in (*_WINDOW, "context_words")}
+        explain = tf.function(self._model().explain, autograph=False).get_concrete_function(windows)
+        shape = [tf.size(windows["has_blank"]), self.prior.shape[0]]
+        return tf.cond(
+            tf.reduce_any(windows["has_blank"]),
+            lambda: explain(windows),
+            lambda: dict.fromkeys(explain.structured_outputs, tf.zeros(shape)),
+        )
+
+
+def _warning(context: tf.Tensor) -> tf.Tensor:
+    return tf.where(tf.strings.length(context) > CONTEXT_BYTES, CONTEXT_CUT, "")
+
 
 def _narrowed(found: Columns) -> Columns:
     return {name: c[:, :WIDTH] if c.shape[1:] == [WIDE] else c for name, c in found.items()}
 
 
-def _without_passages(found: Columns) -> Columns:
+def _without_passages(found: Columns, shares: Columns) -> Columns:
     """What stands for an `Answerer`'s results in a model that only fills in blanks."""
     problem = found["problem"]
     return {
         **sources.none(tf.size(problem)),
+        "log_probabilities": tf.nn.log_softmax(tf.add_n([*shares.values()])),
         "answered": found["has_blank"],
         "problem": tf.where(problem == NO_BLANK, f"{NO_BLANK} {NO_PASSAGES}", problem),
     }

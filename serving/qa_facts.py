@@ -5,6 +5,7 @@ import tensorflow as tf
 from keras_models.qa.case import CASE
 from keras_models.qa.features.windows import WINDOW
 from keras_models.qa.memory.slots import Slots
+from keras_models.tables import stored
 from serving.slices import Columns, in_slices
 
 WIDTH = 10
@@ -20,20 +21,16 @@ class ServedFacts(tf.Module):
         super().__init__()
         self._model = lambda: model  # The caller tracks its weights.
         vocabulary = model.vocabulary
-
-        def fixed(texts: list[str]) -> tf.Variable:
-            return tf.Variable(tf.constant(texts, tf.string), trainable=False)
-
         spelled = vocabulary.display_names
         names = [f"{n} ({spelled[n]})" if n in spelled else n for n in vocabulary.entities]
-        self.names = fixed(["", *names])
-        self.relations = fixed(vocabulary.relations)
+        self.names = stored(["", *names], tf.string)
+        self.relations = stored(vocabulary.relations, tf.string)
         words = (
             vocabulary.words[1 : vocabulary.text_word_count]
             if "text" in model.settings.memories
             else []
         )
-        self.words = fixed(["", *words])
+        self.words = stored(["", *words], tf.string)
 
     def __call__(self, blanks: Columns) -> Columns:
         """Takes the featuriser's windows."""

@@ -7,12 +7,15 @@ import tensorflow as tf
 from keras_models.answering import sources
 from keras_models.qa.features.featuriser import MAX_QUESTION_BYTES
 from keras_models.retrieval.retriever import Retriever
+from keras_models.text.tokenizer import first_characters
+from serving.limits import MAX_QUERY_CHARACTERS
 from serving.slices import Columns, in_slices
 
 SAMPLES = 5
 
 EMPTY = "The text is empty."
 TOO_LONG = f"The text is longer than the limit of {MAX_QUESTION_BYTES:,} bytes."
+CUT = f"Only the first {MAX_QUERY_CHARACTERS:,} characters of the text were read."
 NO_PASSAGES = (
     "This model holds no passages: its data has no posts, or its config has passages = false or "
     'preset = "paper" under [qa].'
@@ -35,15 +38,19 @@ class ServedSearch(tf.Module):
         if not (retriever := self.retriever):
             shape = [tf.size(text), sources.RESULTS]
             nothing = {name: tf.fill(shape, "") for name in sources.FIELDS}
-            return nothing | {"scores": tf.zeros(shape), "problem": tf.fill(shape[:1], NO_PASSAGES)}
+            said = {"problem": tf.fill(shape[:1], NO_PASSAGES), "warning": tf.zeros_like(text)}
+            return nothing | said | {"scores": tf.zeros(shape)}
 
         def find(rows: Columns) -> Columns:
             problem = tf.where(tf.strings.strip(rows["text"]) == "", EMPTY, "")
             too_long = tf.strings.length(rows["text"]) > MAX_QUESTION_BYTES
             problem = tf.where(too_long, TOO_LONG, problem)
-            relevance = retriever.relevance(tf.where(too_long, "", rows["text"]))
+            whole = tf.where(too_long, "", rows["text"])
+            is_cut = tf.strings.length(whole, "UTF8_CHAR") > MAX_QUERY_CHARACTERS
+            said = {"problem": problem, "warning": tf.where(is_cut, CUT, "")}
+            relevance = retriever.relevance(first_characters(whole, MAX_QUERY_CHARACTERS))
             relevance = tf.where((problem == "")[:, None], relevance, 0.0)
-            return sources.results(retriever.passages, relevance) | {"problem": problem}
+            return sources.results(retriever.passages, relevance) | said
 
         return in_slices(find, {"text": text}, retriever.rows_at_once)
 

@@ -5,14 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
-from scipy import optimize, special
 
 from keras_models.answering.model import Answerer
-from keras_models.answering.query import query_of
 from keras_models.qa.training import calibration
+from keras_models.scoring import best_weights
 
 _CANDIDATES = 200  # Of each question. The others have next to no probability, and take memory.
-_SPREAD, _LEAST_SPREAD = 0.25, 0.15  # Of the prior on a weight: a share of its size, and a floor.
 _ENOUGH_TO_CALIBRATE, _ENOUGH_TO_DECLINE = 200, 10
 _BATCH = 128
 
@@ -49,8 +47,9 @@ def fit(model: Answerer, examples: Sequence[Example]) -> dict[str, float]:
 
     @tf.function(input_signature=[strings, strings, strings, logits], autograph=False)
     def read(question: tf.Tensor, context: tf.Tensor, thread: tf.Tensor, cloze: tf.Tensor) -> tuple:
-        features = model.retriever(query_of(question, context)[0], thread) | {"cloze": cloze}
-        return tf.stack(model.evidence(features), -1), features["closeness"]
+        rows = {"question": question, "context": context, "thread": thread}
+        features, _ = model.read(rows, {"sentence": cloze})
+        return model.total().terms(features), features["closeness"]
 
     figures: dict[str, float] = {}
     for kind, name in enumerate(("ordinary", "blank")[: 1 + model.adds_to_blanks]):
@@ -58,7 +57,7 @@ def fit(model: Answerer, examples: Sequence[Example]) -> dict[str, float]:
         known = np.array([bool(example.answers) for example in own])
         if not known.any():
             continue
-        first, worth = model.weights[kind].numpy(), np.array([example.worth for example in own])
+        first, worth = model.total().weights_of(kind), np.array([example.worth for example in own])
         size = min(_BATCH, model.retriever.rows_at_once)
         parts = [_table(read, own[at : at + size], first, model) for at in range(0, len(own), size)]
         table = _Table(*map(np.concatenate, zip(*parts, strict=True)))
@@ -66,7 +65,7 @@ def fit(model: Answerer, examples: Sequence[Example]) -> dict[str, float]:
         weights = best_weights(evidence, is_right, worth[known], first)
         if kind and known.sum() >= _ENOUGH_TO_CALIBRATE:
             weights /= calibration.measure(evidence @ weights, is_right.argmax(1))["temperature"]
-        model.weights[kind].assign(weights)
+        model.total().set_weights_of(kind, weights)
         logs = tf.nn.log_softmax(table.evidence @ weights)
         supports = model.support(table.closeness, logs).numpy()
         is_asked = np.array([not example.thread for example in own])
@@ -97,24 +96,6 @@ def _table(
     kept = np.argsort(np.where(is_right, -np.inf, -(evidence @ first)), axis=1)[:, :_CANDIDATES]
     rows = np.arange(len(batch))[:, None]
     return _Table(evidence[rows, kept], is_right[rows, kept], closeness)
-
-
-def best_weights(
-    evidence: np.ndarray, is_right: np.ndarray, worth: np.ndarray, first: np.ndarray
-) -> np.ndarray:
-    """The likeliest weights, under a normal prior round `first`. None is negative."""
-    spread = np.hypot(_SPREAD * first, _LEAST_SPREAD)
-
-    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = special.log_softmax(evidence @ (first + steps * spread), axis=1)
-        right = np.where(is_right, logs, -np.inf)
-        surplus = worth[:, None] * (np.exp(logs) - special.softmax(right, axis=1))
-        value = steps @ steps / 2 - worth @ special.logsumexp(right, axis=1)
-        return value, steps + spread * np.tensordot(surplus, evidence, 2)
-
-    bounds = optimize.Bounds(-first / spread, np.inf)
-    steps = optimize.minimize(loss, np.zeros(len(first)), jac=True, bounds=bounds).x
-    return (first + steps * spread).astype(np.float32)
 
 
 def best_threshold(supports: np.ndarray, is_answerable: np.ndarray) -> float:

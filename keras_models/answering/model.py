@@ -1,14 +1,15 @@
 """The model that is served: a sum of evidence over the catalogue, which may decline to answer."""
 
-from collections import defaultdict
-
 import numpy as np
 import tensorflow as tf
 
 from keras_models.answering import sources
 from keras_models.answering.query import query_of
-from keras_models.answering.scorers import Cloze, first_weights
+from keras_models.answering.scorers import Cloze, EntityScorer
+from keras_models.exported import Exported
 from keras_models.retrieval.retriever import Columns, Retriever
+from keras_models.scoring import ScoreSum
+from keras_models.tables import stored
 
 # The support that an ordinary question needs, and one with a blank: with an encoder and without.
 _LEAST_SUPPORT = {True: (0.4, 0.27), False: (0.5, 0.2)}
@@ -25,8 +26,8 @@ class Answerer(tf.Module):
         adds_to_blanks: False leaves a blank's scores as they are, for comparing models.
 
     Attributes:
-        weights: `[2, scorers]`: for ordinary questions, and for those with a blank. They start
-            at the scorers' own, and `fitting.fit` moves them.
+        total: Gives the `ScoreSum`. Its weights are for two kinds of query: 0 is an ordinary
+            question, and 1 has a blank. `fitting.fit` moves them.
         least_support: For each of the two kinds, the `support` below which the model declines.
     """
 
@@ -36,21 +37,19 @@ class Answerer(tf.Module):
         super().__init__()
         self.retriever, self.adds_to_blanks = retriever, adds_to_blanks
         has_encoder = retriever.encoder is not None
-        first = first_weights(has_encoder)
-        weights = np.array(list(first.values()), np.float32).T
+        total = ScoreSum([scorer(has_encoder) for scorer in EntityScorer.chosen(None, has_encoder)])
         least_support = list(_LEAST_SUPPORT[has_encoder])
         if not adds_to_blanks:
-            weights[1], least_support[1] = [kind is Cloze for kind in first], _NEVER_DECLINES
-        self.weights, self.least_support = tf.Variable(weights), tf.Variable(least_support)
-        self.blanks = tf.Variable(np.asarray(blanks, np.float32), trainable=False)
-        # Behind a function, so that the Keras layers' own functions are not exported.
-        scorers = [kind() for kind in first]
-        self._scorers = lambda: scorers
+            total.set_weights_of(1, [isinstance(scorer, Cloze) for scorer in total.scorers])
+            least_support[1] = _NEVER_DECLINES
+        self.total, self.least_support = Exported(total), tf.Variable(least_support)
+        self.blanks = stored(blanks, tf.float32)
 
-    def evidence(self, features: Columns) -> list[tf.Tensor]:
-        """Each scorer's `[batch, entities]`, for a `Retriever`'s features and `cloze`."""
-        features = features | {"blanks": tf.convert_to_tensor(self.blanks)}
-        return [scorer.call(features) for scorer in self._scorers()]
+    def read(self, rows: Columns, cloze: Columns) -> tuple[Columns, tf.Tensor]:
+        """The scorers' features, and each row's problem. The arguments are those of `score`."""
+        query, has_blank, problem = query_of(rows["question"], rows["context"])
+        own = {"kind": tf.cast(has_blank, tf.int32), "blanks": tf.convert_to_tensor(self.blanks)}
+        return self.retriever(query, rows["thread"]) | own | {"cloze": cloze}, problem
 
     def score(
         self, rows: Columns, cloze: Columns, with_sources: tf.Tensor | bool = True
@@ -66,18 +65,9 @@ class Answerer(tf.Module):
             `log_probabilities`, `answered`, `problem`, the sources, and each kind of
             `*_evidence`; and the logits' shares, in which `sentence` includes that evidence.
         """
-        query, has_blank, problem = query_of(rows["question"], rows["context"])
-        features = self.retriever(query, rows["thread"]) | {"cloze": tf.add_n([*cloze.values()])}
-        kind = tf.cast(has_blank, tf.int32)
-        weights = tf.unstack(tf.gather(self.weights, kind)[:, :, None], axis=1)
-        parts = defaultdict(list)
-        weighed = zip(self._scorers(), weights, self.evidence(features), strict=True)
-        for scorer, weight, scores in weighed:
-            if isinstance(scorer, Cloze):
-                shares = {name: weight * share for name, share in cloze.items()}
-            else:
-                parts[f"{scorer.share}_evidence"].append(weight * scores)
-        evidence = {name: tf.add_n(scores) for name, scores in parts.items()}
+        features, problem = self.read(rows, cloze)
+        shares, kind = self.total().explain(features), features["kind"]
+        evidence = {f"{n}_evidence": shares.pop(n) for n in list(shares) if n not in cloze}
         shares["sentence"] += tf.add_n([*evidence.values()])
         logs = tf.nn.log_softmax(tf.add_n([*shares.values()]))
         is_valid = problem == ""

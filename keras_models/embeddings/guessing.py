@@ -4,6 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import tensorflow as tf
+from scipy import sparse
+
+from keras_models.integer_sets import run_starts
+from keras_models.tables import SparseTable, ranges
 
 LONGEST_WORD = 32  # Anything longer is a hash or a path, whose letters mean nothing.
 
@@ -36,9 +40,9 @@ class Guesser(tf.Module):
         spelt = tf.constant([w if len(w) <= LONGEST_WORD else "" for w in words], tf.string)
         letters = _Letters(spelt)
         keys = tf.concat([spelt, letters.changed(1, _ANY)], 0)
-        self.slips = _Index(keys, tf.concat([tf.range(len(words)), letters.owner], 0), 1)
+        self.slips = _index(keys, tf.concat([tf.range(len(words)), letters.owner], 0), 1)
         grams, owners = _grams(spelt)
-        self.grams = _Index(grams, owners, _WORDS_A_GRAM)
+        self.grams = _index(grams, owners, _WORDS_A_GRAM)
         sizes = np.maximum(np.bincount(owners, minlength=len(words)), 1)
         self.sizes = tf.Variable(sizes, dtype=tf.float32, trainable=False)
 
@@ -56,7 +60,7 @@ class Guesser(tf.Module):
         letters = _Letters(tf.where(fits, words, ""), past_end=True)
         swapped = letters.changed(2, tf.strings.join([letters.at(1), letters.at(0)]))
         undone = [swapped, *(letters.changed(*e) for e in [(0, _ANY), (1, ""), (1, _ANY)])]
-        asked, ids = self.slips.find(tf.concat(undone, 0))
+        asked, ids, _ = self.slips.cells(self.slips.find(_hash(tf.concat(undone, 0))))
         places = tf.size(letters.owner)
         owners = tf.gather(letters.owner, asked % tf.maximum(places, 1))
         # By Zipf's law, a word's share of the text is in proportion to 1 / rank.
@@ -73,7 +77,7 @@ class Guesser(tf.Module):
         grams, owners = _grams(words)
         count, known = tf.size(words), tf.size(self.sizes, tf.int64)
         sizes = tf.math.unsorted_segment_sum(tf.ones_like(owners, tf.float32), owners, count)
-        asked, ids = self.grams.find(grams)
+        asked, ids, _ = self.grams.cells(self.grams.find(_hash(grams)))
         cells = tf.cast(tf.gather(owners, asked), tf.int64) * known + tf.cast(ids, tf.int64)
         cells, _, shared = tf.unique_with_counts(cells)
         rows, ids = tf.cast(cells // known, tf.int32), tf.cast(cells % known, tf.int32)
@@ -89,24 +93,16 @@ class Guesser(tf.Module):
         return ids, tf.math.divide_no_nan(weights, tf.reduce_sum(weights, 1, keepdims=True))
 
 
-class _Index(tf.Module):
-    """The lowest `most` ids of each key, sorted by the keys' hashes."""
-
-    def __init__(self, keys: tf.Tensor, ids: tf.Tensor, most: int) -> None:
-        super().__init__()
-        hashes, ids = _hash(keys).numpy(), ids.numpy()
-        order = np.lexsort([ids, hashes])
-        hashes, ids = hashes[order], ids[order]
-        kept = np.arange(len(ids)) - np.searchsorted(hashes, hashes) < most
-        self.hashes = tf.Variable(hashes[None, kept], trainable=False)
-        self.ids = tf.Variable(ids[kept], trainable=False)
-
-    def find(self, keys: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """For each match, the place of its key and its id."""
-        wanted = {"sorted_inputs": self.hashes, "values": _hash(keys)[None]}
-        starts, ends = tf.raw_ops.LowerBound(**wanted)[0], tf.raw_ops.UpperBound(**wanted)[0]
-        owners, offsets = spread(tf.where(keys == "", 0, ends - starts))
-        return owners, tf.gather(self.ids, tf.gather(starts, owners) + offsets)
+def _index(keys: tf.Tensor, ids: tf.Tensor, most: int) -> SparseTable:
+    """The lowest `most` ids of each key but the empty one, by the key's hash."""
+    hashes, ids = (column.numpy()[(keys != "").numpy()] for column in (_hash(keys), ids))
+    order = np.lexsort([ids, hashes])
+    hashes, ids = hashes[order], ids[order]
+    kept = np.arange(len(ids)) - np.searchsorted(hashes, hashes) < most
+    hashes, ids, starts = hashes[kept], ids[kept], run_starts(hashes[kept])
+    cells = np.ones(len(ids), bool), ids, np.append(starts, len(ids))
+    matrix = sparse.csr_matrix(cells, (len(starts), ids.max(initial=0) + 1))
+    return SparseTable(matrix, hashes[starts], tf.bool)
 
 
 class _Letters:
@@ -114,7 +110,7 @@ class _Letters:
 
     def __init__(self, words: tf.Tensor, past_end: bool = False) -> None:
         lengths = tf.strings.length(words, unit="UTF8_CHAR")
-        self.owner, self._place = spread(lengths + tf.sign(lengths) * int(past_end))
+        self.owner, self._place = ranges(0, lengths + tf.sign(lengths) * int(past_end))
         self._word, self._length = tf.gather(words, self.owner), tf.gather(lengths, self.owner)
 
     def at(self, offset: int, length: int = 1) -> tf.Tensor:
@@ -129,18 +125,11 @@ class _Letters:
         return tf.strings.substr(self._word, start, tf.zeros_like(start) + length, unit="UTF8_CHAR")
 
 
-def spread(lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """For rows of these lengths laid end to end, each item's row and its place in that row."""
-    splits, places = tf.raw_ops.RaggedRange(starts=0, limits=lengths, deltas=1, Tsplits=tf.int32)
-    items = tf.range(tf.size(places))[None]
-    return tf.raw_ops.UpperBound(sorted_inputs=splits[None, 1:], values=items)[0], places
-
-
 def _grams(words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Each run of four letters, with a word's two ends marked, and the word that it is from."""
     marked = tf.strings.join(["<", words, ">"])
     lengths = tf.strings.length(marked, unit="UTF8_CHAR")
-    owners, places = spread(tf.maximum(lengths - _GRAM + 1, 0))
+    owners, places = ranges(0, tf.maximum(lengths - _GRAM + 1, 0))
     sizes = tf.zeros_like(places) + _GRAM
     return tf.strings.substr(tf.gather(marked, owners), places, sizes, unit="UTF8_CHAR"), owners
 

@@ -128,33 +128,23 @@ class CASE(keras.Model):
         rows = max(_CELLS // (len(self.answers) * (1 + channels)), 1)
         return min(rows, 128) if self.settings.memories else rows
 
-    def read(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
-        """The network's features for two `string[batch]`, with `has_blank` and `problem`."""
-        with tf.device("/CPU:0"):
-            features = self.featuriser(question, context)
-        features["style"] = tf.fill(tf.shape(question), int(self.style))
+    def explain(self, windows: Columns) -> Columns:
+        """The shares of the calibrated logits, each `[batch, answers]`, for the featuriser's rows.
+
+        A row that has no blank is scored from its context alone.
+        """
+        features = windows | {"style": tf.fill(tf.shape(windows["has_blank"]), int(self.style))}
         for scorer, channels in self.network.channels.items():
             found = self.count_lookup.evidence(channels, features)
             features |= {f"{scorer}_{name}": column for name, column in found.items()}
-        return features
-
-    def score(self, question: tf.Tensor, context: tf.Tensor) -> tuple[Columns, Columns]:
-        """`read`'s features with the calibrated `log_probabilities`, and the logits' shares.
-
-        The log probabilities and each share are `[batch, answers]`. A row that has no blank is
-        scored from its context alone.
-        """
-        features = self.read(question, context)
         shares = self.network.explain(features)
-        shares = {n: tf.ensure_shape(s, [None, len(self.answers)]) for n, s in shares.items()}
-        return features | {
-            "log_probabilities": tf.nn.log_softmax(tf.add_n([*shares.values()]))
-        }, shares
+        return {n: tf.ensure_shape(s, [None, len(self.answers)]) for n, s in shares.items()}
 
     def call(self, inputs: Mapping[str, Any], training: bool = False) -> tf.Tensor:
         """Log probabilities, `[batch, answers]`, for `question` and `context` or for features."""
         if "question" in inputs:
-            return self.score(inputs["question"], inputs["context"])[0]["log_probabilities"]
+            shares = self.explain(self.featuriser(inputs["question"], inputs["context"]))
+            return tf.nn.log_softmax(tf.add_n([*shares.values()]))
         return tf.nn.log_softmax(self.network(inputs, training=training))
 
     def compile(self, optimizer: Any = None, loss: Any = None, **kwargs: Any) -> None:

@@ -11,7 +11,7 @@ from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.triggers import Channel
 from keras_models.qa.layers.backbone import Backbone
 from keras_models.qa.layers.parts import Sizes, serializable
-from keras_models.qa.scorers.registry import registered
+from keras_models.qa.scorers.registry import ClozeScorer
 from keras_models.qa.settings import QASettings
 from keras_models.qa.vocabulary import Vocabulary
 from keras_models.scoring import Features, ScoreSum, Tensor
@@ -40,10 +40,10 @@ class ClozeModel(keras.Model):
     ) -> None:
         super().__init__(**kwargs)
         self.settings, self.sizes = settings, Sizes(*sizes)
-        known = registered()
-        names = scorers or [name for name, scorer in known.items() if scorer.used_by(settings)]
+        known = ClozeScorer.family()
+        kinds = [known[name] for name in scorers] if scorers else ClozeScorer.chosen(settings)
         self.backbone = Backbone(settings, self.sizes)
-        self.total = ScoreSum([known[name](self.backbone) for name in names])
+        self.total = ScoreSum([kind(self.backbone) for kind in kinds])
         self.temperature = self.add_weight((), "ones", trainable=False, name="temperature")
         self.clip_norm = 5.0 if settings.memories else None
         self.supports_jit = False  # The numbers of counts and of facts vary from batch to batch.

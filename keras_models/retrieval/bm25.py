@@ -8,7 +8,7 @@ from scipy import sparse
 
 from keras_models.integer_sets import distinct
 from keras_models.retrieval.terms import TERM_LIMIT
-from keras_models.tables import cells, rows, stored, sums
+from keras_models.tables import Bag, SparseTable, rows, stored, sums
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.75
 _RAREST = 96
@@ -33,48 +33,38 @@ class BM25(tf.Module):
         self.size, lengths = len(splits) - 1, np.diff(splits)
         columns = pc.index_in(terms, pa.array(known)).to_numpy()
         ones = np.ones(len(terms), np.float32)
-        counts = sparse.csr_matrix((ones, columns, splits), (self.size, len(known) + 1)).tocsc()
+        counts = sparse.csr_matrix((ones, columns, splits), (self.size, len(known))).T.tocsr()
         counts.sum_duplicates()
         length = lengths / max(lengths.mean(), 1)
         damping = (_SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * length)).astype(np.float32)
-        holders = np.diff(counts.indptr)
-        # The last term, which no document has, is where an unknown one lands.
-        self.terms = stored(np.append(known, TERM_LIMIT), tf.int32)
-        self.idf = stored(np.log1p((self.size - holders + 0.5) / (holders + 0.5)), tf.float32)
         counts.data /= counts.data + damping[counts.indices]
-        is_common = holders > _COMMON_SHARE * self.size
+        frequency = np.append(np.diff(counts.indptr), 0)  # The last is an unknown term's.
+        self.idf = stored(np.log1p((self.size - frequency + 0.5) / (frequency + 0.5)), tf.float32)
+        is_common = frequency > _COMMON_SHARE * self.size
         common = np.zeros((is_common.sum(), self.size), np.float16)
         for row, term in zip(common, np.flatnonzero(is_common), strict=True):
             own = slice(*counts.indptr[term : term + 2])
-            row[counts.indices[own]] = counts.data[own]
+            row[counts.indices[own]], counts.data[own] = counts.data[own], 0
+        counts.eliminate_zeros()
         self.common = stored(common, tf.float16)
         self.common_rows = stored(np.where(is_common, np.cumsum(is_common) - 1, -1), tf.int32)
-        is_listed = np.repeat(~is_common, holders)
-        self.splits = stored(np.append(0, np.cumsum(holders * ~is_common)), tf.int64)
-        self.documents = stored(counts.indices[is_listed], tf.int32)
-        self.weights = stored(counts.data[is_listed], tf.float16)
+        self.postings = SparseTable(counts, known.astype(np.int32), tf.float16)
 
     def own_scores(self) -> np.ndarray:
         """Each document's score for a query that has each of its terms once."""
         idf = self.idf.numpy()
-        listed = np.repeat(idf, np.diff(self.splits.numpy())) * self.weights.numpy()
         common = idf[self.common_rows.numpy() >= 0] @ self.common.numpy()
-        return common + np.bincount(self.documents.numpy(), listed, self.size)
+        return common + idf[:-1] @ self.postings.to_scipy()
 
     def known_share(self, terms: tf.RaggedTensor) -> tf.Tensor:
         """How much of each query, by idf, is terms that some document has."""
-        places, is_known = self._find(terms.values)
+        places = self.postings.find(terms.values)
         weights, row = rows(self.idf, places), terms.value_rowids()
         known, whole = (
             tf.math.unsorted_segment_sum(values, row, terms.nrows())
-            for values in (tf.where(is_known, weights, 0.0), weights)
+            for values in (tf.where(places < self.postings.height, weights, 0.0), weights)
         )
         return tf.math.divide_no_nan(known, whole)
-
-    def _find(self, terms: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        places = tf.searchsorted(self.terms, terms)
-        is_known = rows(self.terms, places) == terms
-        return tf.where(is_known, places, self.terms.shape[0] - 1), is_known
 
     def __call__(
         self, terms: tf.RaggedTensor, power: tf.Tensor | None = None
@@ -89,35 +79,23 @@ class BM25(tf.Module):
             terms.value_rowids() * TERM_LIMIT + tf.cast(terms.values, tf.int64)
         )
         row, wanted = tf.cast(keys // TERM_LIMIT, tf.int32), tf.cast(keys % TERM_LIMIT, tf.int32)
-        places, is_known = self._find(wanted)
+        places = self.postings.find(wanted)
         idf = rows(self.idf, places)
         idf = idf if power is None else idf ** tf.gather(power, row)
         weights = idf * tf.sqrt(tf.cast(counts, tf.float32))
-        kept = _best_of_each_row(tf.where(is_known, weights, 0.0), row, batch)
-        asked = (*(tf.gather(column, kept) for column in (places, weights, row)), batch)
-        scores = self._of_listed(*asked) + self._of_common(*asked)
+        kept = _best_of_each_row(tf.where(places < self.postings.height, weights, 0.0), row, batch)
+        queries = Bag(*(tf.gather(column, kept) for column in (row, places, weights)), batch)
+        scores = self.postings.times(queries) + self._of_common(queries)
         return scores, tf.math.unsorted_segment_sum(weights, row, batch)
 
-    def _of_listed(
-        self, places: tf.Tensor, weights: tf.Tensor, row: tf.Tensor, batch: tf.Tensor
-    ) -> tf.Tensor:
-        found, owners = cells(self.splits, places)
-        return sums(
-            tf.cast(rows(self.weights, found), tf.float32) * tf.gather(weights, owners),
-            tf.gather(row, owners),
-            rows(self.documents, found),
-            [batch, self.size],
-        )
-
-    def _of_common(
-        self, places: tf.Tensor, weights: tf.Tensor, row: tf.Tensor, batch: tf.Tensor
-    ) -> tf.Tensor:
+    def _of_common(self, queries: Bag) -> tf.Tensor:
+        row, places, weights, batch = queries
         wanted = rows(self.common_rows, places)
         kept = tf.where(wanted >= 0)[:, 0]
         used, column = tf.unique(tf.gather(wanted, kept))
         shape = [batch, tf.size(used)]
-        queries = sums(tf.gather(weights, kept), tf.gather(row, kept), column, shape)
-        return tf.matmul(queries, tf.cast(rows(self.common, used), tf.float32))
+        dense = sums(tf.gather(weights, kept), tf.gather(row, kept), column, shape)
+        return tf.matmul(dense, tf.cast(rows(self.common, used), tf.float32))
 
 
 def _best_of_each_row(weights: tf.Tensor, row: tf.Tensor, batch: tf.Tensor) -> tf.Tensor:

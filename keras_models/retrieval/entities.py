@@ -9,7 +9,8 @@ from keras_models.catalogue import Catalogue
 from keras_models.retrieval.bm25 import BM25
 from keras_models.retrieval.records import Use
 from keras_models.retrieval.terms import pairs_of, terms_of, words_of
-from keras_models.tables import greatest, stored, thread_keys
+from keras_models.retrieval.threads import thread_keys
+from keras_models.tables import greatest, stored
 
 _SHORT_QUERY = 10  # Terms.
 _PAIR_WEIGHT = 0.3  # Of two words in a row, beside a single word.

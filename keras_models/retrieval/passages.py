@@ -7,7 +7,8 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.retrieval.bm25 import BM25
-from keras_models.tables import cells, greatest, rows, stored, sums, thread_keys
+from keras_models.retrieval.threads import thread_keys
+from keras_models.tables import Bag, SparseTable, greatest, rows, stored, sums
 
 _VOTERS = 128
 _POST_SHARE = 1 / 3  # Of a passage's vector. A passage often leaves unsaid what its post is about.
@@ -26,7 +27,7 @@ class PassageIndex(tf.Module):
         self, table: pa.Table, vectors: np.ndarray | None, entity_count: int, quote: bool
     ) -> None:
         super().__init__()
-        self.size, self._entity_count = len(table), entity_count
+        self.size = len(table)
         is_first = table["place"].to_numpy() == 0
         posts = table.select(["id", "title", "url", "thread"]).filter(is_first)
         post_of = np.cumsum(is_first) - 1
@@ -40,10 +41,8 @@ class PassageIndex(tf.Module):
 
         entities, splits = _flat(table["entities"])
         strengths, named = _flat(table["strengths"])[0], np.diff(splits)
-        self.mention_splits = stored(splits, tf.int64)
-        self.mention_entities = stored(entities, tf.int32)
-        self.mention_passages = stored(np.repeat(np.arange(self.size), named), tf.int32)
-        self.mention_strengths = stored(strengths, tf.float32)
+        mentions = sparse.csr_matrix((strengths, entities, splits), (self.size, entity_count))
+        self.mentions = SparseTable(mentions)
         self.mention_spellings = stored(_flat(table["spellings"])[0], tf.string) if quote else None
         self.crowding = stored(np.maximum(named, 1) ** -0.5, tf.float32)
         self.counts = stored(np.bincount(entities, strengths, entity_count), tf.float32)
@@ -54,34 +53,23 @@ class PassageIndex(tf.Module):
         A passage that names n entities gives each of them 1 / √n of its weight.
         """
         best, voters = tf.math.top_k(scores, min(_VOTERS, self.size))
-        voters = tf.reshape(voters, [-1])
-        weights = tf.reshape(tf.nn.softmax(best), [-1]) * rows(self.crowding, voters)
-        row = tf.range(tf.size(voters)) // best.shape[1]
-        return self._by_entity(weights, row, voters, tf.shape(scores)[0])
+        return self.mentions.times(
+            Bag.at(voters, tf.nn.softmax(best) * rows(self.crowding, voters))
+        )
 
     def passage_counts(self, hidden: tf.Tensor) -> tf.Tensor:
         """How many passages that are not `hidden` name each entity, `[batch, entities]`."""
         row, passage = tf.unstack(tf.cast(tf.where(hidden), tf.int32), 2, axis=1)
         ones = tf.ones_like(row, tf.float32)
-        return self.counts - self._by_entity(ones, row, passage, tf.shape(hidden)[0])
-
-    def _by_entity(
-        self, weights: tf.Tensor, row: tf.Tensor, passage: tf.Tensor, batch: tf.Tensor
-    ) -> tf.Tensor:
-        found, owners = cells(self.mention_splits, passage)
-        return sums(
-            tf.gather(weights, owners) * rows(self.mention_strengths, found),
-            tf.gather(row, owners),
-            rows(self.mention_entities, found),
-            [batch, self._entity_count],
-        )
+        return self.counts - self.mentions.times(Bag(row, passage, ones, tf.shape(hidden)[0]))
 
     def mentions_of(self, entity: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """How strongly each passage names each row's entity, and that mention's place + 1 or 0."""
-        found = tf.cast(tf.where(entity[:, None] == self.mention_entities), tf.int32)
+        found = tf.cast(tf.where(entity[:, None] == self.mentions.columns), tf.int32)
         row, mention = tf.unstack(found, 2, axis=1)
-        at = row, rows(self.mention_passages, mention), [tf.size(entity), self.size]
-        return sums(rows(self.mention_strengths, mention), *at), sums(mention + 1, *at)
+        splits = tf.convert_to_tensor(self.mentions.splits)
+        at = row, tf.searchsorted(splits, mention, "right") - 1, [tf.size(entity), self.size]
+        return sums(rows(self.mentions.values, mention), *at), sums(mention + 1, *at)
 
     def post_means(self, scores: tf.Tensor) -> tf.Tensor:
         """For each passage, the mean of the `scores` of its post's passages."""

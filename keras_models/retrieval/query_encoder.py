@@ -4,6 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.encoder.model import SentenceEncoder
+from keras_models.exported import Exported
 
 UNRELATED = (
     "How long should the bread rest before it is baked?",
@@ -27,10 +28,7 @@ class QueryEncoder(tf.Module):
 
     def __init__(self, encoder: SentenceEncoder) -> None:
         super().__init__()
-        # The Session loader finds only variables that a module tracks. Tracking the Keras model
-        # would export its own functions too, so it is kept behind a function.
-        self.encoder_weights = [weight.value for weight in encoder.weights]
-        self._encoder = lambda: encoder
+        self._encoder = Exported(encoder)
         means = (encoder.encode(UNRELATED, role).mean(0) for role in ("query", "passage"))
         self._of_queries, self._of_passages = (mean / np.linalg.norm(mean) for mean in means)
 

@@ -14,14 +14,11 @@ from keras_models.retrieval.passages import PassageIndex
 from keras_models.retrieval.query_encoder import QueryEncoder
 from keras_models.retrieval.records import Use
 from keras_models.retrieval.terms import terms_of, words_of
-from keras_models.tables import is_hidden, stored, sums, thread_keys
+from keras_models.retrieval.threads import is_hidden, thread_keys
+from keras_models.tables import stored, sums
 from keras_models.text.names import NameFinder
-from keras_models.text.tokenizer import first_characters
 
 Columns = dict[str, tf.Tensor]
-
-READ_CHARACTERS = 20_000
-"""How much of a text is searched for, which bounds the work for a row."""
 
 # How far behind the best passage one must be for its vote to count 1 / e as much.
 _WORDS_BEHIND, _MEANING_BEHIND = 2.0, 0.067
@@ -69,10 +66,7 @@ class Retriever(tf.Module):
             each row, `closeness`: how like it the nearest passage is. The others, which the
             scorers read, are `[batch, entities]`.
         """
-        words, threads = (
-            words_of(text := first_characters(text, READ_CHARACTERS)),
-            thread_keys(thread),
-        )
+        words, threads = words_of(text), thread_keys(thread)
         terms, query = terms_of(words), self.encoder(text) if self.encoder else None
         hidden, hidden_uses = (
             is_hidden(i.threads, threads) for i in (self.passages, self.entities)
@@ -99,7 +93,7 @@ class Retriever(tf.Module):
         Most of a whole post's words are beside its point, so there the idf is squared. And no one
         passage has all the others, so half of a passage's score is its post's mean.
         """
-        terms = terms_of(words_of(text := first_characters(text, READ_CHARACTERS)))
+        terms = terms_of(words_of(text))
         query = self.encoder(text) if self.encoder else None
         length = tf.cast(terms.row_lengths(), tf.float32)
         is_post = tf.clip_by_value((length - _FEW_TERMS) / (_MANY_TERMS - _FEW_TERMS), 0, 1)

@@ -8,9 +8,9 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.catalogue import Catalogue
-from keras_models.tables import greatest
+from keras_models.tables import Bag, greatest
 from keras_models.tags import terms
-from keras_models.tags.tables import Bag, Tables, unit_rows
+from keras_models.tags.tables import Tables, as_tables, unit_rows
 
 Features = dict[str, Any]
 Encode = Callable[[Sequence[str]], np.ndarray]
@@ -19,7 +19,7 @@ _DESCRIPTION_CHARACTERS = 300
 
 
 class Featuriser:
-    """Gives a batch of texts these features, of which the last six are `[batch, tags]`:
+    """Gives a batch of texts' tokens these features, of which the last six are `[batch, tags]`:
 
     - `terms`, and `has_words`, `[batch]`;
     - `entities` and `title_entities`, `[batch, names]`: 1 for each tag, and then for each other
@@ -41,7 +41,7 @@ class Featuriser:
         self.tag_count, self.name_count = names["is_described"].shape[0], names["lengths"].shape[0]
 
     @classmethod
-    def learn(cls, posts: Sequence[str], catalogue: Catalogue, encode: Encode | None) -> Self:
+    def learn(cls, posts: tf.RaggedTensor, catalogue: Catalogue, encode: Encode | None) -> Self:
         """The catalogue's answers are the tags."""
         tags, entities = catalogue.entities, [*catalogue.entities, *catalogue.others]
         ways = [dict.fromkeys([e.phrase, *e.synonyms, *e.spellings]) for e in entities]
@@ -50,8 +50,8 @@ class Featuriser:
             f"{tag.phrase}: {tag.description[:_DESCRIPTION_CHARACTERS]}".removesuffix(": ")
             for tag in tags
         ]
-        vocabulary = terms.learn_vocabulary(posts, [*spellings, *about])
-        kind, rarity = vocabulary["terms"].numpy() % terms.KINDS, vocabulary["rarity"].numpy()
+        vocabulary = terms.learn_vocabulary(posts, terms.tokenised([*spellings, *about]))
+        kind, idf = vocabulary["terms"].numpy() % terms.KINDS, vocabulary["idf"].numpy()
         has = _matrix(spellings, vocabulary).sign()
 
         def shares(weights: np.ndarray) -> sparse.spmatrix:
@@ -59,7 +59,7 @@ class Featuriser:
 
         names = {
             "whole": shares(kind != terms.WORD),
-            "stems": shares((kind == terms.STEM) * rarity),
+            "stems": shares((kind == terms.STEM) * idf),
             "words": shares(kind == terms.WORD),
             "owners": np.repeat(np.arange(len(ways), dtype=np.int32), list(map(len, ways))),
             "lengths": np.log1p([len(entity.phrase.split()) for entity in entities]),
@@ -69,14 +69,16 @@ class Featuriser:
         if encode:
             names["name_vectors"] = encode([tag.phrase for tag in tags])
             names["description_vectors"] = encode(about)
-        return cls(vocabulary, Tables.of(**names))
+        return cls(vocabulary, as_tables(**names))
 
-    def __call__(self, texts: tf.Tensor) -> Features:
-        counted, height, tags = terms.count_terms(texts), tf.size(texts), self.tag_count
+    def __call__(self, tokens: tf.RaggedTensor) -> Features:
+        with tf.device("/CPU:0"):  # No variable is read here: it may lie on a GPU.
+            counted = terms.count_terms(tokens)
+        height, tags = tokens.nrows(tf.int32), self.tag_count
         found = terms.weigh_terms(counted, height, self.vocabulary)
 
         def share(values: tf.Tensor, table: str) -> tf.Tensor:
-            by_spelling = self.names.times(found.bag(values), table)
+            by_spelling = self.names[table].times(found.bag(values))
             return greatest(by_spelling, self.names["owners"], self.name_count)
 
         anywhere, in_title = found.count > 0, found.in_title > 0
@@ -89,15 +91,17 @@ class Featuriser:
             "title_covered": share(in_title, "stems")[:, :tags],
             "spelt": share(anywhere, "words")[:, :tags],
             "repeated": share(found.count, "stems")[:, :tags],
-            "described": self.names.times(found.weights, "descriptions"),
+            "described": self.names["descriptions"].times(found.weights),
             "names": self.names,
         }
 
-    def matrices(self, texts: Sequence[str], size: int) -> list[sparse.csr_matrix]:
+    def matrices(self, tokens: tf.RaggedTensor, size: int) -> list[sparse.csr_matrix]:
         """The terms' weights, `entities` and `title_entities` of many texts, `size` at a time."""
 
-        @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
-        def read(batch: tf.Tensor) -> list[Bag]:
+        @tf.function(
+            input_signature=[tf.RaggedTensorSpec([None, None], tf.string)], autograph=False
+        )
+        def read(batch: tf.RaggedTensor) -> list[Bag]:
             found = self(batch)
             return [
                 found["terms"].weights,
@@ -105,13 +109,13 @@ class Featuriser:
             ]
 
         widths = self.term_count, self.name_count, self.name_count
-        parts = [list(map(Bag.to_scipy, read(b), widths)) for b in terms.batches(texts, size)]
+        parts = [list(map(Bag.to_scipy, read(b), widths)) for b in terms.batches(tokens, size)]
         return [sparse.vstack(column, "csr") for column in zip(*parts, strict=True)]
 
 
 def _matrix(texts: Sequence[str], vocabulary: Tables) -> sparse.csr_matrix:
     found = (
-        terms.weigh_terms(terms.count_terms(batch), tf.size(batch), vocabulary).weights
-        for batch in terms.batches(texts)
+        terms.weigh_terms(terms.count_terms(batch), batch.nrows(tf.int32), vocabulary).weights
+        for batch in terms.batches(terms.tokenised(texts))
     )
-    return sparse.vstack([bag.to_scipy(len(vocabulary["terms"])) for bag in found], "csr")
+    return sparse.vstack([bag.to_scipy(vocabulary["terms"].shape[0]) for bag in found], "csr")

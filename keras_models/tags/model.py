@@ -12,19 +12,11 @@ import tensorflow as tf
 from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.scoring import ScoreSum
-from keras_models.tags import held_out, terms
+from keras_models.tags import held_out, tables, terms
 from keras_models.tags.featuriser import Encode, Features, Featuriser
 from keras_models.tags.posts import Known, Post, as_posts, label_matrix
-from keras_models.tags.scorers.base import USES, serializable
-from keras_models.tags.scorers.entities import Entities
-from keras_models.tags.scorers.meaning import Meaning
-from keras_models.tags.scorers.name import Name
-from keras_models.tags.scorers.prior import Prior
-from keras_models.tags.scorers.similar import SimilarPosts
-from keras_models.tags.scorers.text import Text
-from keras_models.tags.scorers.together import Together
-from keras_models.tags.scorers.words import Words
-from keras_models.tags.settings import OPENING_TOKENS, TaggerSettings
+from keras_models.tags.scorers.base import USES, TagScorer
+from keras_models.tags.settings import OPENING_TOKENS, READ_TOKENS, TaggerSettings
 from keras_models.tags.tables import Tables
 from keras_models.tags.weighing import weigh
 
@@ -35,11 +27,13 @@ _CELLS = 2**18
 _SHOWN = ("id", "title", "url")
 
 
-@serializable
+@keras.saving.register_keras_serializable("clozeflow")
 class Tagger(keras.Model):
     """`P(tag | post) = sigmoid(Σ scorer(post, tag))`.
 
     In each method `x` is a list of texts or of `Post`s, and `y` has a list of tags for each.
+    Where the posts are tokenised already, `tokens` spares that work: `string[posts, (tokens)]`,
+    as `terms.tokens_of` gives them.
 
     >>> x = ["sbt builds scala", "pip installs wheels", "scala has traits", "wheels hold python"]
     >>> y = [["scala"], ["python"], ["scala"], ["python"]]
@@ -70,18 +64,7 @@ class Tagger(keras.Model):
         if isinstance(tags, str) or not (names := Catalogue(tags).answers):
             raise ValueError(f"`tags` must be a list of names. Received: tags={tags!r}")
         self.tags, self.encoder, self.settings = names, encoder, TaggerSettings(**settings)
-        self.total = ScoreSum(
-            [
-                Prior(name=USES),
-                Text(name="text"),
-                Words(name="words"),
-                Name(name="name"),
-                Entities(name="entities"),
-                SimilarPosts(name="similar_posts"),
-                Together(name="together"),
-                *([Meaning(name="meaning")] if encoder else []),
-            ]
-        )
+        self.total = ScoreSum([kind() for kind in TagScorer.chosen(self.settings, bool(encoder))])
         first = keras.initializers.Constant(self.settings.threshold or 0.5)
         self.threshold = self.add_weight([], first, trainable=False, name="threshold")
         self.tables: dict[str, Tables] = {}
@@ -106,7 +89,12 @@ class Tagger(keras.Model):
         return min(max(_CELLS // widest, 1), 128)
 
     def adapt(
-        self, x: Texts, y: Tags, catalogue: Catalogue | None = None, encode: Encode | None = None
+        self,
+        x: Texts,
+        y: Tags,
+        catalogue: Catalogue | None = None,
+        encode: Encode | None = None,
+        tokens: tf.RaggedTensor | None = None,
     ) -> None:
         """Learns the terms, classifiers and counts of these posts, in place of any earlier ones.
 
@@ -122,28 +110,31 @@ class Tagger(keras.Model):
             [entity for entity in catalogue.entities if entity.name not in tags],
         )
         encode = (encode or self.encoder.encode) if self.encoder else None
-        featuriser = Featuriser.learn([post.text for post in posts], own, encode)
+        tokens = _tokens(posts, tokens)
+        featuriser = Featuriser.learn(tokens, own, encode)
         self.tables = {"vocabulary": featuriser.vocabulary, "names": featuriser.names}
         self.shown = {field: [getattr(post, field) for post in posts] for field in _SHOWN}
         self.shown["id"] = [post.id or str(place) for place, post in enumerate(posts)]
-        self.tables |= self._learn(self._known(posts, labels))
+        self.tables |= self._learn(self._known(posts, tokens, labels))
         self.predict_function = None  # It holds the earlier tables.
 
-    def fit(self, x: Texts, y: Tags, **kwargs: Any) -> keras.callbacks.History:
+    def fit(
+        self, x: Texts, y: Tags, tokens: tf.RaggedTensor | None = None, **kwargs: Any
+    ) -> keras.callbacks.History:
         """Learns what each scorer's signals are worth, and the threshold, on held-out posts.
 
         It takes the posts that `adapt` was given, and Keras's `epochs`, `verbose` and `callbacks`.
         """
         posts = as_posts(x)
-        known = self._known(posts, label_matrix(y, self.tags, len(posts)))
+        tokens = _tokens(posts, tokens)
+        known = self._known(posts, tokens, label_matrix(y, self.tags, len(posts)))
         featuriser, parts = self.featuriser, []
         for fold in held_out.folds(known, np.array([post.draw for post in posts])):
-            tables = self._learn(fold.known)
+            learnt = self._learn(fold.known)
             for start in range(0, len(fold.held), size := self.rows_at_once):
                 rows = fold.held[start : start + size]
-                [texts] = terms.batches([posts[row].text for row in rows])
-                features = featuriser(texts) | {"vectors": known.vectors[rows]}
-                signals = {n: own.numpy() for n, own in self._signals(features, tables).items()}
+                features = featuriser(tf.gather(tokens, rows)) | {"vectors": known.vectors[rows]}
+                signals = {n: own.numpy() for n, own in self._signals(features, learnt).items()}
                 parts.append(held_out.Candidates.among(signals, known.labels[rows].toarray()))
         candidates = held_out.Candidates.joined(parts)
         options = {"epochs": self.settings.epochs} | kwargs
@@ -154,11 +145,11 @@ class Tagger(keras.Model):
     def read(self, texts: tf.Tensor) -> tuple[Features, dict[str, tf.Tensor]]:
         """The features of `string[batch]`, and each scorer's share of the log odds."""
         with tf.device("/CPU:0"):
-            features = self.featuriser(texts)
+            tokens = terms.tokens_of(texts)
+        features = self.featuriser(tokens)
         if self.encoder:
             features["vectors"] = self.encoder.call(texts, "passage", OPENING_TOKENS)
-        with tf.device("/CPU:0"):
-            return features, self.total.explain(self._signals(features, self.tables))
+        return features, self.total.explain(self._signals(features, self.tables))
 
     def call(self, texts: tf.Tensor) -> tf.Tensor:
         """The probabilities, `[batch, tags]`."""
@@ -178,7 +169,7 @@ class Tagger(keras.Model):
         recall = hits.sum(axis=1) / np.maximum(list(map(len, own)), 1)
         return {"precision_at_1": float(hits[:, 0].mean()), "recall_at_5": float(recall.mean())}
 
-    def _known(self, posts: list[Post], labels: Any) -> Known:
+    def _known(self, posts: list[Post], tokens: tf.RaggedTensor, labels: Any) -> Known:
         featuriser, texts = self.featuriser, [post.text for post in posts]
         vectors = np.zeros((len(posts), 0), np.float32)
         if self.encoder and any(post.vector is None for post in posts):
@@ -186,16 +177,17 @@ class Tagger(keras.Model):
         elif self.encoder:
             vectors = np.array([post.vector for post in posts], np.float32)
         is_word = featuriser.vocabulary["terms"].numpy() % terms.KINDS != terms.PAIR
-        weights, entities, title_entities = featuriser.matrices(texts, 8 * self.rows_at_once)
+        weights, entities, title_entities = featuriser.matrices(tokens, 8 * self.rows_at_once)
         return Known(labels, weights, entities, title_entities, vectors, is_word)
 
     def _learn(self, known: Known) -> dict[str, Tables]:
         return {scorer.name: scorer.learn(known, self.settings) for scorer in self.total.scorers}
 
-    def _signals(self, features: Features, tables: Mapping[str, Tables]) -> dict[str, tf.Tensor]:
+    def _signals(self, features: Features, learnt: Mapping[str, Tables]) -> dict[str, tf.Tensor]:
+        signals = features["signals"] = {}
         for scorer in self.total.scorers:
-            features[scorer.name] = scorer.read(features, tables[scorer.name])
-        return {scorer.name: features[scorer.name] for scorer in self.total.scorers}
+            signals[scorer.name] = scorer.read(features, learnt[scorer.name])
+        return signals
 
     def get_config(self) -> dict[str, Any]:
         encoder = keras.saving.serialize_keras_object(self.encoder)
@@ -210,9 +202,18 @@ class Tagger(keras.Model):
         Path(dir_path, "shown.json").write_text(
             json.dumps({k: [*v] for k, v in self.shown.items()})
         )
-        for name, tables in self.tables.items():
-            np.savez(Path(dir_path, name), **{k: v.numpy() for k, v in tables.variables.items()})
+        for name, own in self.tables.items():
+            tables.save(own, Path(dir_path, name))
 
     def load_assets(self, dir_path: str) -> None:
         self.shown = json.loads(Path(dir_path, "shown.json").read_text())
-        self.tables = {p.stem: Tables(dict(np.load(p))) for p in Path(dir_path).glob("*.npz")}
+        self.tables = {path.stem: tables.load(path) for path in Path(dir_path).glob("*.npz")}
+
+
+def _tokens(posts: list[Post], given: tf.RaggedTensor | None) -> tf.RaggedTensor:
+    if given is None:
+        return terms.tokenised([post.text for post in posts])
+    if (count := int(given.nrows())) != len(posts):
+        raise ValueError(f"`x` has {len(posts)} posts, but `tokens` has {count}.")
+    is_long = tf.reduce_max(given.row_lengths()) > READ_TOKENS
+    return given[:, :READ_TOKENS] if is_long else given

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import tensorflow as tf
 
-from keras_models.tables import rows, sums
+from keras_models.tables import Bag, rows, sums
 from keras_models.tags.featuriser import Features
-from keras_models.tags.tables import Bag, Tables
+from keras_models.tags.tables import Tables
 
 WORDS, POSTS = 5, 3
 _NAME_WEIGHT = 0.2  # What a tag's whole name adds, since a new tag has no classifier.
@@ -17,9 +17,9 @@ def telling_words(features: Features, tables: Mapping[str, Tables], best: tf.Ten
     """The words of the text that speak most for each tag, `[batch, few, WORDS]`, or blanks."""
     terms, names = features["terms"], features["names"]
     row, height = terms.weights.row, terms.weights.height
-    weights = _among(best, terms.weights, *tables["text"].products(terms.weights, "weights"))
-    cell, spelling, share = names.products(terms.bag(terms.count > 0), "stems")
-    named = rows(names.variables["owners"], spelling)
+    weights = _among(best, terms.weights, *tables["text"]["weights"].products(terms.weights))
+    cell, spelling, share = names["stems"].products(terms.bag(terms.count > 0))
+    named = rows(names["owners"], spelling)
     weights += _among(best, terms.weights, cell, named, _NAME_WEIGHT * share)
 
     # A word gives two terms, itself and its stem. A pair has no word, and is left out.
@@ -41,7 +41,7 @@ def similar_posts(
     """The places of the nearest posts with each tag, `[batch, few, POSTS]`, and which are real."""
     places, likeness = features["nearest"]
     nearest = Bag.at(places, likeness)
-    found = _among(best, nearest, *tables["similar_posts"].products(nearest, "labels"))
+    found = _among(best, nearest, *tables["similar_posts"]["labels"].products(nearest))
     found = tf.reshape(found, [nearest.height, tf.shape(places)[1], tf.shape(best)[1]])
     padding = [[0, 0], [0, POSTS]]
     found = tf.pad(tf.transpose(found, [0, 2, 1]), [[0, 0], *padding])

@@ -74,7 +74,7 @@ def test_a_second_run_is_refused_and_ctrl_c_stops_the_first(config, command):
 
 def test_each_trainer_resumes_after_a_kill(config, command):
     printed = []
-    for checkpoint in ("embeddings/*/*.checkpoint", "qa/*/*.npz"):
+    for checkpoint in ("embeddings/*/vectors.npz", "qa/*/case.npz"):
         with start(config) as process:
             wait_for(process, config.parent, f"out/tfx/checkpoints/{checkpoint}")
             process.kill()

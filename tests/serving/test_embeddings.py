@@ -142,3 +142,10 @@ def test_only_the_start_of_a_text_is_read_and_an_empty_batch_is_answered(embed):
     padding = "," * embeddings.READ_CHARACTERS
     np.testing.assert_allclose(embed([f"form {padding} from"]), [[1, 0, 0, 0]], atol=1e-6)
     assert embed([]).shape == (0, 4)
+
+
+def test_a_text_that_is_cut_says_so_and_is_not_taken_for_its_first_word():
+    spaced = "king".ljust(embeddings.READ_CHARACTERS)
+    found = embeddings.WordVectors(WORDS, VECTORS).embed(tf.constant([spaced, spaced + "queen"]))
+    assert found["known"].numpy().tolist() == [True, False]
+    assert found["warning"].numpy().tolist() == [b"", embeddings.CUT.encode()]

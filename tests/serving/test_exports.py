@@ -1,12 +1,10 @@
 """The real exports: their ops, and a round trip through a server."""
 
 import shutil
-from pathlib import Path
 
 import keras
 import pytest
 import tensorflow as tf
-from tensorflow.core.protobuf import saved_model_pb2
 
 from clozeflow.model import connect, load
 from keras_models.qa.case import CASE
@@ -17,9 +15,8 @@ from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import QASettings
 from keras_models.qa.vocabulary import Vocabulary
 from serving import export, qa
+from tests.graphs import misplaced, nodes, unlinked
 
-LINES = Path(__file__).with_name("linked_ops.txt").read_text().splitlines()
-LINKED = {op: set(attrs) for op, *attrs in map(str.split, LINES) if op != "#"}
 ENTITIES = ["sbt", "maven", "visual-studio", "java", "scala"]
 
 
@@ -41,34 +38,15 @@ def output(tiny_output, tmp_path_factory):
     return folder
 
 
-def nodes(path):
-    [meta] = saved_model_pb2.SavedModel.FromString(
-        (path / "saved_model.pb").read_bytes()
-    ).meta_graphs
-    functions = meta.graph_def.library.function
-    return [*meta.graph_def.node, *(node for function in functions for node in function.node_def)]
-
-
-def unlinked(path):
-    """The ops and attributes that TF Serving 2.20 lacks. Those with a `_` first are only hints."""
-    found = nodes(path)
-    return {node.op for node in found if node.op not in LINKED} | {
-        f"{node.op}.{attr}"
-        for node in found
-        for attr in node.attr
-        if node.op in LINKED and attr not in LINKED[node.op] and not attr.startswith("_")
-    }
-
-
 @pytest.mark.parametrize("kind", ["qa", "embeddings"])
-def test_every_op_is_linked_into_tf_serving(output, kind):
-    assert unlinked(output / "serving" / kind / "1") == set()
+def test_every_op_is_linked_into_tf_serving_and_can_be_placed(output, kind):
+    assert unlinked(path := output / "serving" / kind / "1") == misplaced(path) == set()
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model_name", ["case-se", "case-attention", "bigru-pt"])
 def test_so_are_those_of_the_models_with_other_parts(tmp_path, model_name):
-    assert unlinked(export_qa(tmp_path, model_name)) == set()
+    assert unlinked(export_qa(tmp_path, model_name)) == misplaced(tmp_path) == set()
 
 
 def test_the_check_finds_an_op_that_needs_python(tmp_path):
@@ -82,6 +60,19 @@ def test_the_check_finds_an_op_that_needs_python(tmp_path):
     assert unlinked(tmp_path) == {"PyFunc"}
 
 
+def test_the_check_finds_a_variable_that_is_read_on_the_cpu(tmp_path):
+    module = tf.Module()
+    module.weight = tf.Variable(1.0)
+
+    @tf.function(input_signature=[tf.TensorSpec([None])], autograph=False)
+    def call(number):
+        with tf.device("/CPU:0"):
+            return number * module.weight
+
+    export.save(module, {"serving_default": call}, tmp_path, "qa", {})
+    assert misplaced(tmp_path) == {"ReadVariableOp"}
+
+
 def test_text_stays_on_the_cpu_and_the_network_is_free_to_go_to_a_gpu(output):
     found = nodes(output / "serving/qa/1")
 
@@ -90,7 +81,6 @@ def test_text_stays_on_the_cpu_and_the_network_is_free_to_go_to_a_gpu(output):
 
     assert devices("NormalizeUTF8", "RegexSplitWithOffsets") == {"/device:CPU:0"}
     assert devices("MatMul", "BatchMatMulV2", "Softmax") == {""}
-    assert not any("GPU" in node.device for node in found)
 
 
 @pytest.mark.slow
@@ -115,5 +105,5 @@ def test_a_row_has_one_answer_alone_in_any_batch_and_through_any_client(output, 
             "/v1/models/qa:predict", {"inputs": {"question": [], "context": []}}
         ) == (
             200,
-            {"outputs": {"answers": [], "probabilities": []}},
+            {"outputs": {"answers": [], "probabilities": [], "warning": []}},
         )

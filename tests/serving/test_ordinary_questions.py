@@ -18,8 +18,10 @@ from keras_models.qa.case import CASE
 from keras_models.retrieval.query_encoder import UNRELATED
 from keras_models.retrieval.retriever import Retriever
 from serving import qa, qa_search
+from serving.limits import MAX_QUERY_CHARACTERS
 from serving.runtime import Runtime
 from tests.corpus import passages_of
+from tests.graphs import misplaced
 from tests.tiny_encoder import write_encoder
 
 PAGES = {
@@ -58,6 +60,7 @@ def call(request, tmp_path_factory):
     answerer = answerer_of(folder / "encoder" if request.param == "encoder" else None)
     answerer.retriever.rows_at_once = 3
     qa.export(case, folder / "model", answerer, ["Who draws?"])
+    assert misplaced(folder / "model") == set()
     runtime = Runtime(folder / "model")
 
     def run(signature, *texts, **others):
@@ -124,7 +127,7 @@ def test_the_exam_does_not_read_the_questions_own_thread(call):
 
 def test_a_bad_row_has_its_problem_and_leaves_the_others_alone(call):
     good = "Where do passwords belong?"
-    odd = [b"\xff\xfe", "a" + "\u0301\u0316" * 90_000, "," * 300_000]
+    odd = [b"\xff\xfe", "a" + "\u0301\u0316" * 9_000, "," * 300_000 + "_blank_"]
     got = call("explain", "", "_blank_ or _blank_", "x" * 400_001, *odd, good)
     assert [bool(problem) for problem in got["problem"]] == [True] * 3 + [False] * 4
     assert not any(np.ravel(got["answers"][:3])) and not any(np.ravel(got["source_ids"][:3]))
@@ -132,6 +135,16 @@ def test_a_bad_row_has_its_problem_and_leaves_the_others_alone(call):
     alone = call("explain", good)
     np.testing.assert_allclose(alone["probabilities"][0], got["probabilities"][-1], atol=1e-5)
     assert alone["source_ids"][0] == got["source_ids"][-1]
+
+
+def test_nothing_is_cut_without_a_word(call):
+    full = "Passwords belong where?".rjust(MAX_QUERY_CHARACTERS, "é")
+    got = call("explain", full, full + "?", full + "_blank_")
+    assert got["problem"] == ["", qa.TOO_LONG, ""] and got["answered"][1] is False
+    assert call("search", full, full + "?")["warning"] == ["", qa_search.CUT]
+    for signature in ("serving_default", "explain"):
+        warnings = [call(signature, "Who?", context="x" * n)["warning"] for n in (1000, 1001)]
+        assert warnings == [[""], [qa.CONTEXT_CUT]]
 
 
 def test_search_gives_each_post_once(call):
@@ -165,5 +178,7 @@ def test_the_users_questions_set_when_to_decline():
 
 def test_a_model_for_comparison_fills_blanks_alone_and_has_finite_weights():
     answerer = Answerer(answerer_of().retriever, np.ones(len(CATALOGUE)), adds_to_blanks=False)
-    assert answerer.weights.numpy()[1].tolist() == [1] + [0] * (answerer.weights.shape[1] - 1)
+    total = answerer.total()
+    weights = dict(zip(total.scorer_weights, total.weights_of(1), strict=True))
+    assert {name: weight for name, weight in weights.items() if weight} == {"Cloze": 1}
     assert all(np.isfinite(v.numpy()).all() for v in answerer.variables if v.dtype.is_floating)

@@ -10,10 +10,10 @@ import tensorflow as tf
 from components import progress
 from components.tasks.embeddings import update
 from components.tasks.embeddings.board import WordTests, most_moved, project, show_neighbors
-from components.tasks.embeddings.checkpoint import Checkpoint, History
 from components.tasks.embeddings.start import InitialVectors
 from components.tasks.embeddings.text import RESERVED, TextFile
 from components.trainer.board import Board
+from components.trainer.checkpoint import Checkpoint, Snapshot
 from components.trainer.job import Job
 from corpora import storage
 from corpora.errors import InputError
@@ -192,10 +192,11 @@ def _fit(
     board: Board,
     vocabulary: Vocabulary,
     initial: InitialVectors | None,
-) -> tuple[tuple[np.ndarray, np.ndarray], History]:
+) -> tuple[tuple[np.ndarray, np.ndarray], list[dict[str, float]]]:
     settings, words, counts = plan.settings, vocabulary.words, vocabulary.counts
-    checkpoint, size = Checkpoint(job.checkpoint_dir), len(words)
-    history, matrices = checkpoint.load((size, settings.dim)) or ([], tuple(plan.matrices))
+    checkpoint, size = Checkpoint(os.path.join(job.checkpoint_dir, "vectors.npz")), len(words)
+    history, arrays = checkpoint.load() or Snapshot([], {"matrices": plan.matrices})
+    matrices = arrays["matrices"][0], arrays["matrices"][1]
     if history:
         _LOG.info(f"Resuming the word vectors after epoch {len(history)}.")
     elif initial:
@@ -205,7 +206,7 @@ def _fit(
     training = Training(
         plan.text, counts, pairs, evidence, matrices, settings, job.seed, pretrained
     )
-    del matrices
+    del matrices, arrays
     if plan.freedom is None:
         plan.matrices.clear()  # The engine has its own copy.
     threads = f", threads: {training.threads}" if settings.engine == "kernel" else ""
@@ -229,7 +230,7 @@ def _fit(
         figures |= tests.figures(training.engine)
         history.append(figures)
         board.scalars(len(history), {name: figures[name] for name in figures if name != "epoch"})
-        checkpoint.save_if_due(history, training.engine)
+        checkpoint.save_if_due(lambda: Snapshot(history, {"matrices": training.engine.matrices()}))
     trained = training.engine.matrices()
     if plan.freedom is not None:
         update.restrain(trained, plan.matrices, plan.freedom)

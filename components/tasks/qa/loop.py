@@ -1,12 +1,7 @@
 """The training loop on TensorFlow: tf.data, tf.distribute, checkpoints and TensorBoard."""
 
-import dataclasses
-import io
 import itertools
-import json
 import logging
-import os
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,6 +11,7 @@ import tensorflow as tf
 from components import progress
 from components.tasks.qa import details
 from components.trainer.board import Board
+from components.trainer.checkpoint import Checkpoint, Snapshot
 from keras_models.qa.features.windows import Arrays
 from keras_models.qa.lazy_adam import LazyAdam
 from keras_models.qa.model import ClozeModel
@@ -23,7 +19,6 @@ from keras_models.qa.training.curriculum import Curriculum
 from keras_models.qa.training.loop import Progress, Training
 
 CHECKPOINT_SECONDS = 30
-_FORMAT_VERSION = 2
 _LOG_STEPS = 20
 
 
@@ -48,13 +43,12 @@ class DistributedTraining(Training):
         with strategy.scope():
             super().__init__(model, curriculum, LazyAdam(global_clipnorm=model.clip_norm))
             self.optimizer.build(model.trainable_weights)
-        self._strategy, self._checkpoint = strategy, checkpoint
+        self._strategy, self._checkpoint = strategy, Checkpoint(checkpoint, CHECKPOINT_SECONDS)
         self._is_chief, self._board = is_chief, board
-        self._saved = time.monotonic()
         self._step = tf.function(self._replicated_step, autograph=False)
         self._predict: Callable[[Arrays], tf.Tensor] | None = None
-        if tf.io.gfile.exists(checkpoint):
-            self._restore()
+        if saved := self._checkpoint.load():
+            self._restore(saved)
 
     def feed(self, stage: int, start: int) -> Iterator[Any]:
         def dataset(context: tf.distribute.InputContext) -> tf.data.Dataset:
@@ -83,8 +77,8 @@ class DistributedTraining(Training):
         progress.update(done * per_step, sum(sizes) * per_step, "blanks")
         if self._board and done % _LOG_STEPS == 0:
             self._board.scalars(done, {"qa/step_loss": loss})
-        if self._is_chief and time.monotonic() - self._saved >= CHECKPOINT_SECONDS:
-            self._save()
+        if self._is_chief:
+            self._checkpoint.save_if_due(self._snapshot)
 
     def after_epoch(self, figures: dict[str, float]) -> None:
         if self._board:
@@ -109,34 +103,16 @@ class DistributedTraining(Training):
     def _variables(self) -> list[Any]:
         return [*self.model.variables, *self.optimizer.variables]
 
-    def _save(self) -> None:
-        state = {
-            field.name: getattr(self.progress, field.name) for field in dataclasses.fields(Progress)
-        }
-        groups = {name: state.pop(name) for name in ("average", "best")}
-        groups["variables"] = [variable.numpy() for variable in self._variables()]
-        arrays = {f"{name}/{i}": a for name, group in groups.items() for i, a in enumerate(group)}
-        buffer = io.BytesIO()
-        np.savez(buffer, state=json.dumps([_FORMAT_VERSION, state]), **arrays)
-        # Written aside and renamed, so that a kill leaves the last checkpoint whole.
-        with tf.io.gfile.GFile(f"{self._checkpoint}.part", "wb") as file:
-            file.write(buffer.getvalue())
-        tf.io.gfile.rename(f"{self._checkpoint}.part", self._checkpoint, overwrite=True)
-        self._saved = time.monotonic()
+    def _snapshot(self) -> Snapshot:
+        state = dict(vars(self.progress))
+        arrays = {name: state.pop(name) for name in ("average", "best")}
+        return Snapshot(state, arrays | {"variables": [v.numpy() for v in self._variables()]})
 
-    def _restore(self) -> None:
-        with tf.io.gfile.GFile(self._checkpoint, "rb") as file:
-            stored = np.load(io.BytesIO(file.read()), allow_pickle=False)
-        version, state = json.loads(str(stored["state"]))
-        if version != _FORMAT_VERSION:
-            return
-
-        def group(name: str) -> list[np.ndarray]:
-            return [stored[key] for key in stored if os.path.dirname(key) == name]
-
-        for variable, value in zip(self._variables(), group("variables"), strict=True):
+    def _restore(self, saved: Snapshot) -> None:
+        for variable, value in zip(self._variables(), saved.arrays["variables"], strict=True):
             variable.assign(value)
-        self.progress = Progress(**state, average=group("average"), best=group("best"))
+        average, best = (list(saved.arrays[name]) for name in ("average", "best"))
+        self.progress = Progress(**saved.state, average=average, best=best)
         logging.getLogger("clozeflow").info(
             "Resuming the QA model from a checkpoint, after %d steps.",
             int(self.optimizer.iterations),

@@ -9,7 +9,7 @@ import numpy as np
 from components.trainer.job import Job
 from corpora import storage
 from keras_models.qa.case import CASE
-from keras_models.qa.scorers.registry import registered
+from keras_models.qa.scorers.registry import ClozeScorer
 from keras_models.qa.settings import QASettings
 from keras_models.qa.training.changes import Changes
 from keras_models.qa.training.pools import Pools
@@ -33,7 +33,7 @@ class Update:
 
     def __init__(self, job: Job, vocabulary: Vocabulary, pools: Pools, blanks: int) -> None:
         self._job, settings = job, QASettings(**job.settings)
-        scorers = [name for name, scorer in registered().items() if scorer.used_by(settings)]
+        scorers = [scorer.__name__ for scorer in ClozeScorer.chosen(settings)]
         trained_by = settings.model_dump(exclude={"passages", "quote"})
         self._recipe = json.dumps([_FORMAT_VERSION, trained_by, scorers, job.seed])
         self.served: CASE | None = None

@@ -177,14 +177,14 @@ class CountTables:
             "support": support.reshape(shape).astype(np.float32),
         }
 
-    def whole_rows(self, channels: Sequence[Channel]) -> tuple[np.ndarray, sparse.csr_array]:
-        """What a served model needs: the sorted keys of the channels' tables, and their rows."""
+    def whole_rows(self, channels: Sequence[Channel]) -> tuple[sparse.csr_array, np.ndarray]:
+        """What a served model needs: the rows of the channels' tables, and their sorted keys."""
         keys, fold = np.divmod(self._keys, 2**FOLD_BITS)
         wanted = np.isin(keys // triggers.TRIGGER_LIMIT, [channel.table for channel in channels])
-        rows = np.append(np.flatnonzero(wanted & (fold == _ALL)), len(keys) - 1)
+        rows = np.flatnonzero(wanted & (fold == _ALL))
         matrix = self._matrix[rows]
         matrix.data /= np.repeat(self._totals[rows] + SMOOTHING, np.diff(matrix.indptr))
-        return keys[rows], matrix
+        return matrix, keys[rows]
 
     def _rows(self, keys: np.ndarray, fold: np.ndarray | int) -> np.ndarray:
         wanted = keys << FOLD_BITS | fold

@@ -58,10 +58,11 @@ class Featuriser(tf.Module):
         A question without exactly one blank gets an empty window, false in `has_blank`, and a
         `problem`.
         """
-        text, problem = near_blank(question)
-        documents, names = self.documents(text, context, tf.zeros_like(text))
-        owners = tf.range(tf.size(text, tf.int64))
-        found = windows.windows(documents, owners, *windows.link_spans(documents))
+        with tf.device("/CPU:0"):  # No variable is read here: it may lie on a GPU.
+            text, problem = near_blank(question)
+            documents, names = self.documents(text, context, tf.zeros_like(text))
+            owners = tf.range(tf.size(text, tf.int64))
+            found = windows.windows(documents, owners, *windows.link_spans(documents))
         del found["sentence"]
         return self.with_names(found, names) | {"has_blank": problem == "", "problem": problem}
 

@@ -17,6 +17,7 @@ from keras_models.qa.memory.encoder import BiLSTM
 from keras_models.qa.memory.index import KB_SLOTS, TEXT_SLOTS, Index, Sentences
 from keras_models.qa.settings import QASettings
 from keras_models.scoring import Features, Tensor
+from keras_models.tables import ranges
 
 _CHUNK = 2048
 
@@ -99,9 +100,8 @@ class Memory(Part):
         sizes = rows(self.starts, entities + 1) - first
         holders = ops.sum(ops.cast(sizes > 0, "int32"), 1, keepdims=True)
         sizes = ops.reshape(ops.minimum(sizes, self.limit // ops.maximum(holders, 1)), (-1,))
-        ends, places = ops.cumsum(sizes), ops.arange(ops.sum(sizes), dtype="int32")
-        holder = ops.cast(ops.searchsorted(ends, places, side="right"), "int32")
-        slot = places + pick(ops.reshape(first, (-1,)) + sizes - ends, holder)
+        first = ops.reshape(first, (-1,))
+        holder, slot = ranges(first, first + sizes)
         # With `refinements`, the slots of one kind start with one share of attention among them.
         offset = -ops.log(ops.cast(rows(self.rivals, slot), "float32")) * float(self.refinements)
         row = holder // entities.shape[1]

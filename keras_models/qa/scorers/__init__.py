@@ -1,1 +1,1 @@
-"""The sources of evidence for a blank. Every file here is found by `registry`."""
+"""The sources of evidence for a blank. Every file here is found by `ClozeScorer.family`."""

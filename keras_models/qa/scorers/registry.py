@@ -1,42 +1,34 @@
-"""What a scorer of blanks is given, and how a model finds its scorers."""
+"""The family of the scorers of blanks."""
 
-import importlib
-import pkgutil
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from keras import ops
 
-from keras_models.qa import scorers
 from keras_models.qa.features.triggers import Channel
 from keras_models.qa.layers.backbone import Backbone
-from keras_models.qa.layers.parts import Part, serializable, sparse_product, weighted_sum
-from keras_models.qa.settings import QASettings
-from keras_models.scoring import Features, Scorer, Tensor
+from keras_models.qa.layers.parts import Part, sparse_product, weighted_sum
+from keras_models.scoring import Features, Scorer, Tensor, register
+
+__all__ = ["ClozeScorer", "register"]
 
 
 class ClozeScorer(Part, Scorer):
     """A source of evidence for a blank. Put it in a file of this folder, under `@register`.
 
-    Its `features` are the featuriser's and the backbone's.
+    Its `features` are the featuriser's and the backbone's. The `explain` signature gives its share
+    as `<evidence>_scores`.
 
     Attributes:
-        evidence: The layer's name. The `explain` signature gives its share as `<name>_scores`.
         channels: The counts that it wants looked up, which `counts` then gives.
     """
 
-    evidence: str
     channels: Sequence[Channel] = ()
 
     def __init__(self, backbone: Backbone, **kwargs: Any) -> None:
-        super().__init__(**{"name": self.evidence} | kwargs)
+        super().__init__(**kwargs)
         self.backbone, self.settings, self.sizes = backbone, backbone.settings, backbone.sizes
         self.make_weights()
-
-    @classmethod
-    def used_by(cls, settings: QASettings) -> bool:
-        """Whether the model that the settings ask for has this scorer."""
-        return True
 
     def make_weights(self) -> None:
         """Creates what the scorer learns.
@@ -66,20 +58,3 @@ class ClozeScorer(Part, Scorer):
         size = ops.shape(weights)[0] * answers
         sums = sparse_product(values, cells, size, ops.reshape(weights, (-1,)))
         return ops.reshape(sums, (-1, answers))
-
-
-SCORERS: dict[str, type[ClozeScorer]] = {}
-_Class = TypeVar("_Class", bound=type[ClozeScorer])
-
-
-def register(scorer: _Class) -> _Class:
-    """Adds the scorer to every model that it says it is `used_by`."""
-    SCORERS[scorer.__name__] = scorer
-    return serializable(scorer)
-
-
-def registered() -> dict[str, type[ClozeScorer]]:
-    """The scorers of this folder and any others, by class name, in a fixed order."""
-    for module in pkgutil.iter_modules(scorers.__path__, f"{scorers.__name__}."):
-        importlib.import_module(module.name)
-    return dict(sorted(SCORERS.items()))

@@ -1,8 +1,7 @@
-"""What the tagger's scorers share: the step from their signals to log odds."""
+"""The family of the scorers of tags, and the step from their signals to log odds."""
 
 from typing import Any
 
-import keras
 import tensorflow as tf
 from keras import ops
 
@@ -10,8 +9,6 @@ from keras_models.scoring import Features, Scorer
 from keras_models.tags.posts import Known
 from keras_models.tags.settings import TaggerSettings
 from keras_models.tags.tables import Tables
-
-serializable = keras.saving.register_keras_serializable("clozeflow")
 
 USES = "prior"
 """The feature that says how common each tag is."""
@@ -50,7 +47,8 @@ class TagScorer(Scorer):
     def signals(self, features: dict[str, Any], tables: Tables) -> list[tf.Tensor]:
         """`signal_count` signals, each `[batch, tags]` or `[tags]`, the most telling first.
 
-        `features` has the featuriser's, and what the scorers before this one added to it.
+        `features` has the featuriser's, and the `signals` of the scorers that come before this
+        one in the alphabet.
         """
         raise NotImplementedError
 

@@ -5,22 +5,24 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from keras_models.scoring import register
 from keras_models.tags.posts import Known
-from keras_models.tags.scorers.base import TagScorer, serializable
+from keras_models.tags.scorers.base import TagScorer
 from keras_models.tags.settings import TaggerSettings
-from keras_models.tags.tables import Tables
+from keras_models.tags.tables import Tables, as_tables
 
 _RIDGE = 0.01  # In units of a post's squared length, for each dimension.
 
 
-@serializable
+@register
 class Meaning(TagScorer):
     """A regression from the post's vector, and its cosines with the tag's posts, name and meaning.
 
     Vectors are measured from the mean post, since encoders differ in how alike they find all texts.
     """
 
-    signal_count = 4
+    evidence, signal_count = "meaning", 4
+    needs_encoder = True
 
     def learn(self, known: Known, settings: TaggerSettings) -> Tables:
         centre = known.vectors.mean(axis=0)
@@ -28,7 +30,7 @@ class Meaning(TagScorer):
         sums, width = known.labels.T @ vectors, len(centre)
         weights = np.linalg.solve(vectors.T @ vectors + _RIDGE * width * np.eye(width), sums.T)
         weights /= np.sqrt((known.uses + 0.5) / known.size)
-        return Tables.of(centre=centre, weights=weights, means=_unit(sums).numpy().T)
+        return as_tables(centre=centre, weights=weights, means=_unit(sums).numpy().T)
 
     def signals(self, features: dict[str, Any], tables: Tables) -> list[tf.Tensor]:
         vectors, names = features["vectors"], features["names"]

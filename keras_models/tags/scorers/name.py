@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from keras_models.scoring import register
 from keras_models.tags.posts import Known
-from keras_models.tags.scorers.base import TagScorer, serializable
+from keras_models.tags.scorers.base import TagScorer
 from keras_models.tags.settings import TaggerSettings
-from keras_models.tags.tables import Tables, totals
+from keras_models.tags.tables import Tables, as_tables, totals
 
 
-@serializable
+@register
 class Name(TagScorer):
     """How much of the name and description the post has, and how often that has meant the tag."""
 
-    signal_count = 13
+    evidence, signal_count = "name", 13
 
     def learn(self, known: Known, settings: TaggerSettings) -> Tables:
         named, titled = (m[:, : known.tag_count] for m in (known.entities, known.title_entities))
@@ -26,7 +27,7 @@ class Name(TagScorer):
             (hits + known.share) / (known.uses + 2 * known.share),
             (totals(named) + known.share) / known.size,
         ]
-        return Tables.of(shares=np.log(shares))
+        return as_tables(shares=np.log(shares))
 
     def signals(self, features: dict[str, Any], tables: Tables) -> list[tf.Tensor]:
         names, tags = features["names"], tables["shares"].shape[1]

@@ -4,10 +4,12 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_models.scoring import register
+from keras_models.tables import Bag
 from keras_models.tags.posts import Known
-from keras_models.tags.scorers.base import TagScorer, serializable
+from keras_models.tags.scorers.base import TagScorer
 from keras_models.tags.settings import TaggerSettings
-from keras_models.tags.tables import Bag, Tables, heaviest, unit_rows
+from keras_models.tags.tables import Tables, as_tables, heaviest, unit_rows
 
 _NEIGHBORS = 30
 _POSTS_A_WORD = 400  # A common word keeps the posts in which it weighs most, which bounds the work.
@@ -15,21 +17,21 @@ _MEANING_SHARE = 0.4
 _SOFTNESS = 0.05
 
 
-@serializable
+@register
 class SimilarPosts(TagScorer):
     """A vote of the nearest posts, by their words and, with an encoder, by their meaning.
 
     It adds their places and likenesses to the features as `nearest`, each `[batch, neighbors]`.
     """
 
-    signal_count = 2
+    evidence, signal_count = "similar_posts", 2
 
     def learn(self, known: Known, settings: TaggerSettings) -> Tables:
         postings = heaviest(unit_rows(known.words).T, _POSTS_A_WORD)
-        return Tables.of(postings=postings, vectors=known.vectors, labels=known.labels)
+        return as_tables(postings=postings, vectors=known.vectors, labels=known.labels)
 
     def signals(self, features: dict[str, Any], tables: Tables) -> list[tf.Tensor]:
-        likeness = tables.times(features["terms"].weights, "postings")
+        likeness = tables["postings"].times(features["terms"].weights)
         count, width = tables["vectors"].shape
         if width:
             cosines = tf.matmul(features["vectors"], tables["vectors"], transpose_b=True)
@@ -38,5 +40,5 @@ class SimilarPosts(TagScorer):
         features["nearest"] = places, likeness
         # The share of the vote, and a sum in which one very near post counts for much.
         votes = tf.nn.softmax(likeness / _SOFTNESS), tf.nn.relu(likeness) ** 4
-        share, total = (tables.times(Bag.at(places, vote), "labels") for vote in votes)
+        share, total = (tables["labels"].times(Bag.at(places, vote)) for vote in votes)
         return [tf.math.log(share + 0.003), tf.sqrt(tf.sqrt(total))]

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_models.answering.fitting import best_threshold, best_weights
+from keras_models.answering.fitting import best_threshold
 from keras_models.answering.query import EMPTY, query_of
 from keras_models.qa.features.featuriser import SEVERAL_BLANKS
+from keras_models.scoring import best_weights
 
 
 def test_many_questions_move_the_weights_and_few_hardly_do():

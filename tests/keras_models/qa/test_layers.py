@@ -8,7 +8,7 @@ import pytest
 
 from keras_models.qa.memory.index import text_facts
 from keras_models.qa.model import ClozeModel
-from keras_models.qa.scorers.registry import registered
+from keras_models.qa.scorers.registry import ClozeScorer
 from keras_models.qa.settings import QASettings
 
 # Between them, these have every class of layer.
@@ -47,7 +47,9 @@ def layers(value):
 
 def test_every_layer_is_rebuilt_from_its_config(models):
     by_class = {type(layer): layer for model, _ in models.values() for layer in layers(model)}
-    ours = {scorer for scorer in registered().values() if "keras_models" in scorer.__module__}
+    ours = {
+        scorer for scorer in ClozeScorer.family().values() if "keras_models" in scorer.__module__
+    }
     assert ours <= set(by_class)
     for kind, layer in by_class.items():
         stored = json.dumps(keras.saving.serialize_keras_object(layer))

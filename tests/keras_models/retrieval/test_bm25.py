@@ -34,7 +34,7 @@ def test_common_and_rare_terms_score_by_the_same_formula():
     documents = [(300 ** random.random(random.integers(1, 20))).astype(int) for _ in range(200)]
     lengths = np.array(list(map(len, documents)))
     index = BM25(np.concatenate(documents), np.append(0, np.cumsum(lengths)))
-    assert index.common.shape[0] > 5 and index.documents.shape[0] > 100
+    assert index.common.shape[0] > 5 and index.postings.columns.shape[0] > 100
     counts = np.array([np.bincount(terms, minlength=300) for terms in documents])
     holders = (counts > 0).sum(0)
     weights = counts / (counts + 1.2 * (0.25 + 0.75 * lengths / lengths.mean())[:, None])

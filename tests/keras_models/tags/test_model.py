@@ -30,7 +30,9 @@ def test_new_posts_give_signals_like_those_that_were_weighed(model):
     """The weights are learnt with the tables of some posts, and used with those of all."""
     features, _ = model.read(tf.constant(posts(500, seed=1)[0]))
     for scorer in model.total.scorers:
-        shifts = (np.mean(features[scorer.name], axis=(0, 1)) - scorer.usual) / scorer.spread
+        shifts = (
+            np.mean(features["signals"][scorer.name], axis=(0, 1)) - scorer.usual
+        ) / scorer.spread
         assert np.abs(shifts).max() < 1, scorer.name
 
 

@@ -8,7 +8,8 @@ from keras_models.tags import held_out, svm, terms
 from keras_models.tags.model import Tagger
 from keras_models.tags.posts import Known, label_matrix
 from keras_models.tags.settings import READ_BYTES
-from keras_models.tags.tables import Bag, Tables, heaviest, unit_rows
+from keras_models.tags.tables import heaviest, unit_rows
+from keras_models.text.tokenizer import tokenize
 
 
 def test_the_svm_scores_as_scikit_learns_does():
@@ -21,12 +22,6 @@ def test_the_svm_scores_as_scikit_learns_does():
         assert (x @ weights).toarray()[:, tag] + biases[tag] == pytest.approx(expected, abs=0.05)
 
 
-def test_a_bag_times_a_table_is_the_matrix_product():
-    table = sparse.csr_matrix([[1.0, 0, 2], [0, 0, 0], [0, 3, 4]])
-    bag = Bag.of(tf.constant([[2.0, 5, 1], [0, 0, 0]]))
-    assert Tables.of(table=table).times(bag, "table").numpy().tolist() == [[2, 3, 8], [0, 0, 0]]
-
-
 def test_heaviest_keeps_large_weights_of_either_sign():
     assert heaviest(np.array([[1, -5, 3], [0, 2, 0]]), 2).toarray().tolist() == [
         [0, -5, 3],
@@ -35,10 +30,32 @@ def test_heaviest_keeps_large_weights_of_either_sign():
 
 
 def test_terms_are_counted_up_to_the_limit_and_the_title_apart():
-    found = terms.count_terms(tf.constant(["Docker\ndocker images" + " " * READ_BYTES + "late"]))
+    found = terms.count_terms(
+        terms.tokenised(["Docker\ndocker images" + " " * READ_BYTES + "late"])
+    )
     columns = (column.numpy() for column in (found.word, found.count, found.in_title))
     # The pair "docker images" has no word. No pair reaches from the title into the body.
     assert set(zip(*columns, strict=True)) == {(b"docker", 2, 1), (b"images", 1, 0), (b"", 1, 0)}
+
+
+def test_a_token_is_taken_apart_into_words():
+    found = terms.count_terms(terms.tokenised(["", "?!\napp.yml, C++ 日本"]))
+    assert set(found.word.numpy()) == {b"", *map(str.encode, ["app", "yml", "c++", "日", "本"])}
+    assert set(found.row.numpy()) == {1} and not found.in_title.numpy().any()
+
+
+def test_stored_tokens_teach_what_their_text_does():
+    x = ["Build it\nsbt builds. It is Scala.", "Wheels\npip installs it", "scala builds wheels"]
+    y = [["scala"], ["python"], ["scala"]]
+    # As a corpus has them: with a mark after each sentence, and round a link.
+    marked = [text.replace("\n", "\x01").replace(". ", ".\x01\x02") for text in x]
+    from_text, from_tokens = Tagger(["python", "scala"]), Tagger(["python", "scala"])
+    from_text.adapt(x, y)
+    from_tokens.adapt([""] * 3, y, tokens=tokenize(tf.constant(marked)))
+    one, other = (
+        m.tables["text"]["weights"].to_scipy().toarray() for m in (from_text, from_tokens)
+    )
+    assert one.any() and one.tolist() == other.tolist()
 
 
 @pytest.mark.parametrize("threads", [2, 7])

@@ -142,6 +142,7 @@ def test_a_resumed_training_ends_where_an_unbroken_one_does(tmp_path, monkeypatc
 
     unbroken = fit("unbroken", 48)  # Two epochs of 192 blanks, the dev split apart, in eights.
     monkeypatch.setattr(qa_loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("components.trainer.checkpoint.WORK_PER_SAVE", 0)
     with pytest.raises(KeyboardInterrupt):
         fit("broken", 31)
     for resumed, expected in zip(fit("broken", 48 - 31), unbroken, strict=True):

@@ -1,7 +1,6 @@
 """One training, and all that is done with its SavedModel."""
 
 import json
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,6 +22,7 @@ from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
 from serving import keras_file, tags
 from tests.corpus import write_corpus
+from tests.graphs import misplaced, unlinked
 from tests.tickets import TOPICS, tickets
 
 CATALOGUE = Catalogue(
@@ -123,6 +123,7 @@ def test_a_row_does_not_depend_on_its_batch(saved):
     together = explain(saved, *texts)
     problems = [tags.NO_WORDS, tags.NO_WORDS, tags.TOO_LONG, "", "", ""]
     assert [row["problem"] for row in together[:6]] == problems
+    assert [row["warning"] for row in together[:6]] == ["", "", "", tags.CUT, "", ""]
     assert [row["tags"][0] for row in together[:5]] == ["", "", "", "printer", "база-данных"]
     for text, row in zip(texts, together, strict=True):
         [alone] = explain(saved, text)
@@ -132,19 +133,15 @@ def test_a_row_does_not_depend_on_its_batch(saved):
 
 def test_the_signatures_and_the_keras_file_agree(trained, saved):
     [row] = saved.call("serving_default", [{"text": "a segfault in the linker"}])
-    assert row.keys() == {"tags", "probabilities", "problem"}
+    assert row.keys() == {"tags", "probabilities", "problem", "warning"}
     again = keras_file.read(trained / "model")
     [probabilities] = again.predict(["a segfault in the linker"], verbose=0)
     assert row["tags"][0] == again.tags[probabilities.argmax()] == "c++"
     assert np.sort(probabilities)[::-1] == pytest.approx(row["probabilities"][:8], abs=1e-5)
 
 
-def test_only_ops_that_tf_serving_links(trained):
-    from tensorflow.core.protobuf.saved_model_pb2 import SavedModel as Proto
-
-    graph = Proto.FromString((trained / "model/saved_model.pb").read_bytes()).meta_graphs[0]
-    used = {op.name for op in graph.meta_info_def.stripped_op_list.op}
-    assert used <= set((Path(__file__).parents[3] / "serving/linked_ops.txt").read_text().split())
+def test_every_op_is_linked_into_tf_serving_and_can_be_placed(trained):
+    assert unlinked(trained / "model") == misplaced(trained / "model") == set()
 
 
 def test_a_lost_tag_is_a_miss_and_a_synonym_is_none(saved):
