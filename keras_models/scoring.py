@@ -141,7 +141,7 @@ class ScoreSum(Scorer):
     def _weighted(self, scorer: Scorer, scores: Tensor, features: Features) -> Tensor:
         if (weight := self.scorer_weights.get(scorer.name)) is None:
             return scores
-        return scores * (ops.take(weight, features["kind"])[:, None] if weight.shape else weight)
+        return scores * (ops.take(weight, features["kind"])[:, None] if weight.ndim else weight)
 
     def get_config(self) -> dict[str, Any]:
         scorers = [keras.saving.serialize_keras_object(scorer) for scorer in self.scorers]

@@ -14,7 +14,9 @@ FEATURES = {"a": np.array([[1, 2]], "float32"), "b": np.array([[10, 0]], "float3
 
 @keras.saving.register_keras_serializable("tests")
 class Feature(Scorer):
-    evidence = property(lambda self: getattr(self, "name", ""))
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.evidence = self.name
 
     def call(self, features, training=False):
         return features[self.name]

@@ -27,7 +27,7 @@ def carry_over(
     its priors and a memory's sentences, stays that of the new corpus.
     """
     for source, target in zip(old.trainable_weights, new.trainable_weights, strict=True):
-        if target.name not in BY_VOCABULARY or not target.shape:
+        if target.name not in BY_VOCABULARY or not target.ndim:
             target.assign(source.numpy())
             continue
         axis, keys = BY_VOCABULARY[target.name]
