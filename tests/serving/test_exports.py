@@ -62,15 +62,15 @@ def test_the_check_finds_an_op_that_needs_python(tmp_path):
 
 def test_the_check_finds_a_variable_that_is_read_on_the_cpu(tmp_path):
     module = tf.Module()
-    module.weight = tf.Variable(1.0)
+    module.weight = tf.Variable([1.0])
 
     @tf.function(input_signature=[tf.TensorSpec([None])], autograph=False)
     def call(number):
         with tf.device("/CPU:0"):
-            return number * module.weight
+            return number * tf.gather(module.weight, 0)
 
     export.save(module, {"serving_default": call}, tmp_path, "qa", {})
-    assert misplaced(tmp_path) == {"ReadVariableOp"}
+    assert misplaced(tmp_path) == {"ResourceGather"}
 
 
 def test_text_stays_on_the_cpu_and_the_network_is_free_to_go_to_a_gpu(output):

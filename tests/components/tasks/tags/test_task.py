@@ -22,7 +22,7 @@ from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
 from serving import keras_file, tags
 from tests.corpus import write_corpus
-from tests.graphs import misplaced, unlinked
+from tests.graphs import misplaced, nodes, unlinked
 from tests.tickets import TOPICS, tickets
 
 CATALOGUE = Catalogue(
@@ -142,6 +142,8 @@ def test_the_signatures_and_the_keras_file_agree(trained, saved):
 
 def test_every_op_is_linked_into_tf_serving_and_can_be_placed(trained):
     assert unlinked(trained / "model") == misplaced(trained / "model") == set()
+    products = [node for node in nodes(trained / "model") if "MatMul" in node.op]
+    assert {node.device for node in products} == {""}
 
 
 def test_a_lost_tag_is_a_miss_and_a_synonym_is_none(saved):
