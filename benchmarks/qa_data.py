@@ -123,9 +123,9 @@ class Study:
             exam.features | {"question": q.text, "context": " ".join(q.context), "answer": q.answer}
             for q in self.prepared.questions
         ]
-        figures, sheet = exam.evaluate("questions", model, rows)
+        figures, predictions = exam.evaluate("questions", model, rows)
         longer = [row | {"question": f"{PREAMBLE} {row['question']}"} for row in rows]
         given = [reply["answers"][0] for reply in model.call("serving_default", longer)]
-        figures["moved_by_preamble"] = float(np.mean(sheet["prediction"] != given))
+        figures["moved_by_preamble"] = float(np.mean(predictions["prediction"] != given))
         model.close()
-        return figures, (sheet["rank"] == 1).tolist()
+        return figures, (predictions["rank"] == 1).tolist()

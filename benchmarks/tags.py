@@ -48,14 +48,14 @@ def served(
     model.fit(x, y, verbose=0)
     with tempfile.TemporaryDirectory() as folder, closing(SavedModel(folder)) as saved:
         tags.export(model, folder)
-        figures, sheet = TagsExam().evaluate("posts", saved, list(map(as_example, site.test)))
+        figures, predictions = TagsExam().evaluate("posts", saved, list(map(as_example, site.test)))
     notes.append(
         f"{_OURS_ENCODED if encoder else _OURS}: {len(x):,} posts; the first tag's mean "
         f"probability is {figures['first_probability']:.1%}, with a calibration error of "
         f"{figures['calibration_error']:.1%}; the chosen tags have a precision of "
         f"{figures['chosen_precision']:.1%} and a recall of {figures['chosen_recall']:.1%}."
     )
-    return [suggested[:5] for suggested in sheet["suggested"]]
+    return [suggested[:5] for suggested in predictions["suggested"]]
 
 
 def measure(name: str, site: Site, tag: Callable[[], tags_peers.Best]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from components.evaluator.changes import Changes, find_changes
-from components.evaluator.examinee import Examinee, union
+from components.evaluator.predictor import Predictor, union
 from components.task import Task
 from corpora.errors import InputError
 from serving.store import Store
@@ -17,7 +17,7 @@ def compare_versions(task: Task, store: Store, old: int, new: int) -> Changes:
                 f"{store.path(version)}: this model's files have changed since it was pushed.\n"
                 "Restore the folder from a backup, or compare other versions."
             )
-    before, after = (Examinee.of_version(task, store, version) for version in (old, new))
+    before, after = (Predictor.of_version(task, store, version) for version in (old, new))
     with closing(before.model), closing(after.model):
-        examples = union(after.own or [], before.own or [])
+        examples = union(after.test_set or [], before.test_set or [])
         return {"old": old, "new": new, **find_changes(before, after, examples)}

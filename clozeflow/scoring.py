@@ -9,7 +9,7 @@ from typing import Any
 
 from clozeflow.calls.results import frame, html_table
 from components.evaluator.exam import Exam, Figures, SavedModel
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 from components.task import Task, tasks
 from corpora import read
 from corpora.errors import InputError
@@ -93,7 +93,7 @@ def _score_files(model: Place, paths: list[str]) -> Evaluation:
     # Every file is read through first, so that a fault in one shows before TensorFlow starts.
     tests = [(source.path, *_read(model, source)) for source in sources]
     found = Evaluation()
-    scored: dict[int, tuple[Figures, Sheet]] = {}
+    scored: dict[int, tuple[Figures, Predictions]] = {}
     for task in tasks().values():
         if not any(taker is task for _, taker, _, _ in tests):
             continue
@@ -111,9 +111,9 @@ def _score_files(model: Place, paths: list[str]) -> Evaluation:
                 scored |= own
     found["files"], found.predictions = [], []
     for place, (path, task, kind, _) in enumerate(tests):
-        figures, sheet = scored[place]
+        figures, predictions = scored[place]
         found["files"].append({"file": path, "model": task.name, "kind": kind, **figures})
-        found.predictions += [{"file": path, **row} for row in sheet.rows()]
+        found.predictions += [{"file": path, **row} for row in predictions.rows()]
     return found
 
 

@@ -1,21 +1,31 @@
 """What differs between two models of one task: for `diff`, the report and a refusal."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from components.evaluator.exam import Exam
-from components.evaluator.examinee import Examinee
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
+from components.evaluator.predictor import Predictor, union
 
 Changes = dict[str, Any]
 _LISTS = ("gained", "lost", "newly_right", "newly_wrong", "slices", "neighbors")
+_NOT_QUOTED = "(only in the earlier exam)"
 _LEAST_MOVE = 0.001  # A smaller one need not show in the three digits that are printed.
 
 
-def find_changes(old: Examinee, new: Examinee, examples: list[Row]) -> Changes:
-    """Has both answer the examples, and lists the differences. `counts` has each list's length."""
-    exam, before, after = new.exam, old.sit(examples), new.sit(examples)
+def find_changes(
+    old: Predictor, new: Predictor, examples: list[Row], outdated: Iterable[Row] = ()
+) -> Changes:
+    """Has both answer the examples, and lists the differences. `counts` has each list's length.
+
+    Args:
+        outdated: More examples, from posts that may since have been deleted or made private. They
+            are compared, but not quoted.
+    """
+    quotable, examples = len(union(examples)), union(examples, outdated)
+    exam, before, after = new.exam, old.predict(examples), new.predict(examples)
     had, has = (dict.fromkeys(exam.names(each.model)) for each in (old, new))
     compared = exam.compare(before, after)
     changes: Changes = {
@@ -34,9 +44,10 @@ def find_changes(old: Examinee, new: Examinee, examples: list[Row]) -> Changes:
         "slices": _moved_slices(exam, before, after),
         "neighbors": exam.neighbors(old.model, new.model),
     }
-    for was, now in zip(before.rows(), after.rows(), strict=True):
+    for number, (was, now) in enumerate(zip(before.rows(), after.rows(), strict=True)):
         if (then := exam.describe(was)) and (shown := exam.describe(now)):
-            row = {"text": shown[0], "answer": shown[1], "old": then[2], "new": shown[2]}
+            text = shown[0] if number < quotable else _NOT_QUOTED
+            row = {"text": text, "answer": shown[1], "old": then[2], "new": shown[2]}
             if (was["points"] == 1) != (now["points"] == 1):
                 changes["newly_right" if now["points"] == 1 else "newly_wrong"].append(row)
     return changes | {"counts": {key: len(changes[key]) for key in _LISTS}}
@@ -47,7 +58,7 @@ def shortened(changes: Changes, length: int = 20) -> Changes:
     return changes | {key: changes[key][:length] for key in _LISTS}
 
 
-def _moved_slices(exam: Exam, before: Sheet, after: Sheet) -> list[Row]:
+def _moved_slices(exam: Exam, before: Predictions, after: Predictions) -> list[Row]:
     """The slices whose score changed, those that explain most of the whole change first."""
     moved = []
     for feature, values in exam.slices(after).items():

@@ -1,4 +1,4 @@
-"""How a task's models are marked. The gate, `evaluate` and `diff` all go through this."""
+"""How a task's models are scored. The gate, `evaluate` and `diff` all go through this."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from components.evaluator.intervals import mean, paired_interval
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 from corpora import storage
 from corpora.source import Source
 from keras_models.cores import usable_cores
@@ -102,7 +102,7 @@ class Exam(ABC):
         unit: What an example is called, in the plural.
         names_are: What `names` lists, in the plural.
         score_name: Which of the `figures` is the score.
-        marking: Raised when `mark` changes, so that the marks kept with a version are not reused.
+        marking: Raised when `mark` changes, so that a version's stored predictions are not reused.
     """
 
     features: Mapping[str, Any]
@@ -113,45 +113,51 @@ class Exam(ABC):
 
     @abstractmethod
     def mark(self, model: SavedModel, examples: Sequence[Row]) -> list[Row]:
-        """What the model did on each example, with `points` from 0 (wrong) to 1 (right).
+        """Each example's result: the model's prediction, and `points` from 0 (wrong) to 1 (right).
 
-        An example's marks depend on no other. An answer that the model lacks earns no points.
+        An example's result depends on no other. An answer that the model lacks earns no points.
         """
 
-    def metric(self, sheet: Sheet) -> str:
+    def metric(self, predictions: Predictions) -> str:
         """Which of the task's metrics the score is."""
         return self.score_name
 
-    def figures(self, sheet: Sheet) -> Figures:
-        """The `count`, the score and any other figures. The sheet may be empty."""
-        return {"count": len(sheet), self.score_name: mean(sheet["points"])}
+    def figures(self, predictions: Predictions) -> Figures:
+        """The `count`, the score and any other figures. The predictions may be empty."""
+        return {"count": len(predictions), self.score_name: mean(predictions["points"])}
 
-    def figures_beside(self, sheet: Sheet, served: Sheet) -> Figures:
+    def figures_beside(self, predictions: Predictions, served: Predictions) -> Figures:
         """Any figures that depend on how the served version did on the same examples."""
         return {}
 
-    def slices(self, sheet: Sheet) -> dict[str, np.ndarray]:
+    def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:
         """Each way of grouping the examples, with each example's group, or "" for none."""
         return {}
 
-    def compare(self, earlier: Sheet, candidate: Sheet) -> Comparison:
-        """Sets two models' marks on the same examples against each other."""
+    def compare(self, earlier: Predictions, candidate: Predictions) -> Comparison:
+        """Sets two models' predictions on the same examples against each other."""
         old, new = earlier["points"].astype(float), candidate["points"].astype(float)
         return Comparison(mean(old), mean(new), *paired_interval(new - old), len(old))
 
-    def chance(self, sheet: Sheet) -> float:
+    def chance(self, predictions: Predictions) -> float:
         """The score that can be had without looking at the examples."""
         return 0.0
 
-    def summary(self, sheet: Sheet, figures: Figures) -> str:
+    def summary(self, predictions: Predictions, figures: Figures) -> str:
         """The line that ends a run."""
-        return f"{self.score_name} {figures[self.score_name]:.1%} on {len(sheet):,} {self.unit}"
+        return (
+            f"{self.score_name} {figures[self.score_name]:.1%} on {len(predictions):,} {self.unit}"
+        )
 
-    def warnings(self, sheet: Sheet) -> list[str]:
+    def warnings(self, predictions: Predictions) -> list[str]:
         """What makes the score unreliable."""
-        return [] if sheet else [f"There are no evaluation {self.unit}, so the model is untested."]
+        return (
+            []
+            if predictions
+            else [f"There are no evaluation {self.unit}, so the model is untested."]
+        )
 
-    def findings(self, model: SavedModel, sheet: Sheet) -> dict[str, Any]:
+    def findings(self, model: SavedModel, predictions: Predictions) -> dict[str, Any]:
         """What the task's section of the report shows of the examples, such as mistakes."""
         return {}
 
@@ -160,7 +166,7 @@ class Exam(ABC):
         return []
 
     def describe(self, row: Row) -> tuple[str, str, str] | None:
-        """For `diff`: a marked example's text, its right answer and the model's, if it has such."""
+        """For `diff`: an example's text, its right answer and the model's, if it has such."""
         return None
 
     def neighbors(self, old: SavedModel, new: SavedModel) -> list[Row]:
@@ -171,11 +177,13 @@ class Exam(ABC):
         """For `evaluate`: the examples in a file of one of the kinds in `Task.test_files`."""
         raise NotImplementedError(kind)
 
-    def evaluate(self, kind: str, model: SavedModel, examples: list[Row]) -> tuple[Figures, Sheet]:
-        """For `evaluate`: one file's figures, and its marked examples."""
-        sheet = Sheet(examples, self.mark(model, examples))
-        return self.figures(sheet), sheet
+    def evaluate(
+        self, kind: str, model: SavedModel, examples: list[Row]
+    ) -> tuple[Figures, Predictions]:
+        """For `evaluate`: one file's figures, and its predictions."""
+        predictions = Predictions(examples, self.mark(model, examples))
+        return self.figures(predictions), predictions
 
-    def overall(self, kind: str, files: Sequence[tuple[Figures, Sheet]]) -> Figures:
+    def overall(self, kind: str, files: Sequence[tuple[Figures, Predictions]]) -> Figures:
         """For `evaluate`: the figures over all the files of one kind."""
-        return self.figures(Sheet.joined(sheet for _, sheet in files))
+        return self.figures(Predictions.joined(predictions for _, predictions in files))

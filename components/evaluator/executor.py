@@ -1,4 +1,4 @@
-"""Has a candidate sit its exams, and stores the outcome in the blessing."""
+"""Evaluates a candidate, and stores the outcome in the blessing."""
 
 import contextlib
 import hashlib
@@ -17,10 +17,10 @@ from tfx.utils import path_utils
 from components.corpus.corpus import Corpus
 from components.evaluator import slicing
 from components.evaluator.changes import find_changes, shortened
-from components.evaluator.examinee import OUTCOME, Examinee, union
 from components.evaluator.gate import Gate, Rules
+from components.evaluator.predictions import PREDICTIONS, Row
+from components.evaluator.predictor import OUTCOME, Predictor
 from components.evaluator.served import read_served
-from components.evaluator.sheet import SHEET, Row
 from components.task import Task, tasks
 from components.trainer.lineage import Lineage, read_summary
 from corpora import storage
@@ -31,7 +31,7 @@ FINDINGS = "findings.json"
 
 
 class Executor(BaseBeamExecutor):
-    """Writes the outcome, the findings and the marked exam beside TFX's BLESSED or NOT_BLESSED."""
+    """Writes the outcome, the findings and the predictions beside TFX's BLESSED or NOT_BLESSED."""
 
     def Do(
         self,
@@ -67,9 +67,9 @@ class Executor(BaseBeamExecutor):
             outcome, findings = _not_finite(task), {}
         else:
             with contextlib.ExitStack() as loaded:
-                earlier = Examinee.of_version(task, store, version, examples) if version else None
+                earlier = Predictor.of_version(task, store, version, examples) if version else None
                 is_served = served.get("model_hash") == content
-                candidate = earlier if earlier and is_served else Examinee(task.load_exam(), path)
+                candidate = earlier if earlier and is_served else Predictor(task.load_exam(), path)
                 for each in filter(None, (earlier, candidate)):
                     loaded.callback(each.model.close)
                 outcome, findings = self._judge(store, version, earlier, candidate, examples, rules)
@@ -82,34 +82,38 @@ class Executor(BaseBeamExecutor):
         self,
         store: Store,
         version: int | None,
-        served: Examinee | None,
-        candidate: Examinee,
+        served: Predictor | None,
+        candidate: Predictor,
         examples: list[Row],
         rules: Rules,
     ) -> tuple[Row, Row]:
         task, exam = tasks()[store.kind], candidate.exam
         with ThreadPoolExecutor(1) as pool:  # Loading a model keeps only one core busy.
             if served and served is not candidate:
-                pool.submit(served.sit, examples)  # If this fails, so does its next sitting.
-            sheet = candidate.sit(examples)
-        sheet.save(own := os.path.join(self._blessing, SHEET), exam.marking)
+                pool.submit(served.predict, examples)  # If this fails, so does the next call.
+            predictions = candidate.predict(examples)
+        predictions.save(own := os.path.join(self._blessing, PREDICTIONS), exam.marking)
         beside = None
         if served:
-            served.sit(examples).save(beside := os.path.join(self._evaluation, SHEET), exam.marking)
+            beside = os.path.join(self._evaluation, PREDICTIONS)
+            served.predict(examples).save(beside, exam.marking)
         with self._make_beam_pipeline() as pipeline:
             slicing.analyse(pipeline, task.name, own, beside, rules.floor, self._evaluation)
         figures = slicing.read_figures(self._evaluation)
 
-        gate, previous = Gate(task, rules, candidate, sheet), None
-        findings = exam.findings(candidate.model, sheet)
+        gate, previous = Gate(task, rules, candidate, predictions), None
+        findings = exam.findings(candidate.model, predictions)
         if version and served:
             gate.compare(store, version, served, self._unfair)
             previous = gate.comparisons[0] | slicing.read_figures(self._evaluation, True)._asdict()
             if served is not candidate:
-                both = union(examples, served.own or [])
-                changes = shortened(find_changes(served, candidate, both))
+                changes = shortened(
+                    find_changes(served, candidate, examples, served.test_set or [])
+                )
                 findings["changes"] = {"old": version, **changes}
-        summary = exam.summary(sheet, figures.metrics) if figures.metrics["count"] else "not scored"
+        summary = (
+            exam.summary(predictions, figures.metrics) if figures.metrics["count"] else "not scored"
+        )
         outcome = gate.verdict(slicing.reaches_floor(self._evaluation))
         return outcome | {"summary": summary, "previous": previous, **figures._asdict()}, findings
 

@@ -6,9 +6,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from components.evaluator.best import best_version
-from components.evaluator.examinee import Examinee, are_same
 from components.evaluator.intervals import Z
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
+from components.evaluator.predictor import Predictor, are_same
 from components.task import Task
 from serving.store import Store
 
@@ -26,7 +26,7 @@ class Rules(NamedTuple):
 
 
 class Gate:
-    """Judges one candidate, which has sat this run's exam.
+    """Judges one candidate, given its predictions on this run's test set.
 
     Attributes:
         comparisons: Each comparison: its `version`, `exam` ("this run's" or "its own"), `metric`,
@@ -34,18 +34,23 @@ class Gate:
             "not counted".
     """
 
-    def __init__(self, task: Task, rules: Rules, candidate: Examinee, sheet: Sheet) -> None:
-        self._task, self._rules, self._candidate, self._sheet = task, rules, candidate, sheet
+    def __init__(
+        self, task: Task, rules: Rules, candidate: Predictor, predictions: Predictions
+    ) -> None:
+        self._task, self._rules, self._candidate, self._sheet = task, rules, candidate, predictions
         self._exam = exam = candidate.exam
-        self._metric, self._score = exam.metric(sheet), exam.figures(sheet)[exam.score_name]
-        self._warnings = exam.warnings(sheet)
+        self._metric, self._score = (
+            exam.metric(predictions),
+            exam.figures(predictions)[exam.score_name],
+        )
+        self._warnings = exam.warnings(predictions)
         self._cautions: list[str] = []
         self._losses: list[str] = []
         self.comparisons: list[Row] = []
         self._compare_with_chance()
 
     def compare(
-        self, store: Store, version: int, served: Examinee, unfair: Collection[int]
+        self, store: Store, version: int, served: Predictor, unfair: Collection[int]
     ) -> None:
         """Compares with the served version on both exams, and with the best on the best's own.
 
@@ -56,25 +61,25 @@ class Gate:
         if served is self._candidate:
             here["result"] = "passed"
             return
-        is_new_exam = served.own is None or not are_same(served.own, self._sheet.examples)
-        if is_new_exam and served.own:
-            self._add(version, served, served.own)
+        is_new_exam = served.test_set is None or not are_same(served.test_set, self._sheet.examples)
+        if is_new_exam and served.test_set:
+            self._add(version, served, served.test_set)
         if self._rules.new_scope or self._rules.tolerance >= 1:
             self._waive()
             return
         record = store.record(version)
-        if record and served.own is None:
+        if record and served.test_set is None:
             self._compare_names(version, served)
         if record and is_new_exam and here["result"] == "failed":
             then = record["evaluation"]
             # The first release, whose records list no comparisons, held out other threads.
             if "comparisons" not in then or record.get("restores", version) in unfair:
-                self._discount(here, then, is_kept=bool(served.own))
+                self._discount(here, then, is_kept=bool(served.test_set))
         if (best := best_version(store.records(), version)) != version:
-            earlier = Examinee.of_version(self._task, store, best, self._sheet.examples)
+            earlier = Predictor.of_version(self._task, store, best, self._sheet.examples)
             with closing(earlier.model):
-                if earlier.own and store.is_intact(best):
-                    self._add(best, earlier, earlier.own)
+                if earlier.test_set and store.is_intact(best):
+                    self._add(best, earlier, earlier.test_set)
         undecided = [row for row in self.comparisons if row["result"] == "undecided"]
         if undecided and not self._reasons():
             row = min(undecided, key=lambda row: row["candidate_score"] - row["score"])
@@ -112,17 +117,17 @@ class Gate:
         failed = (row for row in self.comparisons if row["result"] == "failed")
         return [*(f"{self._in_words(row)}: {limit}." for row in failed), *self._losses]
 
-    def _add(self, version: int, earlier: Examinee, own: list[Row] | None) -> Row:
+    def _add(self, version: int, earlier: Predictor, own: list[Row] | None) -> Row:
         examples = self._sheet.examples if own is None else own
-        sheet = self._candidate.sit(examples)
-        found = self._exam.compare(earlier.sit(examples), sheet)
+        predictions = self._candidate.predict(examples)
+        found = self._exam.compare(earlier.predict(examples), predictions)
         allowed = -self._rules.tolerance - _ROUNDING
         if found.candidate_score - found.score < allowed:
             result = "failed" if found.high < 0 else "undecided"
         else:
             result = "undecided" if found.low < allowed - _HIDDEN_LOSS else "passed"
         exam = "this run's" if own is None else "its own"
-        row = {"version": version, "exam": exam, "metric": self._exam.metric(sheet)}
+        row = {"version": version, "exam": exam, "metric": self._exam.metric(predictions)}
         self.comparisons.append(row | found._asdict() | {"result": result})
         return self.comparisons[-1]
 
@@ -136,7 +141,7 @@ class Gate:
                 "`clozeflow check` shows what was read."
             )
 
-    def _compare_names(self, version: int, served: Examinee) -> None:
+    def _compare_names(self, version: int, served: Predictor) -> None:
         """Stands in for an exam that is gone: a model must keep half of what was known."""
         had = set(self._exam.names(served.model))
         lost = len(had.difference(self._exam.names(self._candidate.model)))

@@ -14,10 +14,10 @@ import numpy as np
 import tensorflow_model_analysis as tfma
 
 from components.evaluator.exam import Exam, Figures
-from components.evaluator.sheet import Sheet
+from components.evaluator.predictions import Predictions
 from components.task import tasks
 
-Sheets = dict[str, Sheet]  # By model name, which is "" when there is no served model.
+ByModel = dict[str, Predictions]  # By model name, which is "" when there is no served model.
 
 
 class Sliced(NamedTuple):
@@ -38,7 +38,7 @@ def analyse(
     """Adds to `pipeline` the stages that write TFMA's metrics and validation under `uri`.
 
     Args:
-        candidate, served: Saved sheets. Beam is slow to carry data that is part of its graph.
+        candidate, served: Saved predictions. Beam is slow to carry data that is part of its graph.
     """
     exam: Exam = tasks()[task].load_exam()
     paths = {"": candidate}
@@ -75,13 +75,15 @@ def _config(task: str, score: str, floor: float | None, models: Collection[str])
 
 
 def _slices(paths: dict[str, str], exam: Exam) -> Iterator[dict[str, Any]]:
-    sheets = {name: Sheet.load(path)[0] for name, path in paths.items()}
-    candidate, *_ = sheets.values()
-    yield {tfma.SLICE_KEY_TYPES_KEY: [()], tfma.PREDICTIONS_KEY: sheets}
+    by_model = {name: Predictions.load(path)[0] for name, path in paths.items()}
+    candidate, *_ = by_model.values()
+    yield {tfma.SLICE_KEY_TYPES_KEY: [()], tfma.PREDICTIONS_KEY: by_model}
     # Both models are sliced as the candidate sees the examples, so that rows compare.
     for feature, values in exam.slices(candidate).items():
         for value in filter(str, np.unique(values)):
-            parts = {name: sheet.where(values == value) for name, sheet in sheets.items()}
+            parts = {
+                name: predictions.where(values == value) for name, predictions in by_model.items()
+            }
             yield {
                 tfma.SLICE_KEY_TYPES_KEY: [((feature, str(value)),)],
                 tfma.PREDICTIONS_KEY: parts,
@@ -97,11 +99,11 @@ class ExamFigures(tfma.metrics.Metric):
 
 def _computations(task: str, name: str, model_names: list[str]) -> list[Any]:
     keys = [tfma.metrics.MetricKey(name, model_name=model) for model in model_names]
-    return [tfma.metrics.MetricComputation(keys, [_Sheets()], _Gather(tasks()[task].load_exam()))]
+    return [tfma.metrics.MetricComputation(keys, [_Unpack()], _Gather(tasks()[task].load_exam()))]
 
 
-class _Sheets(tfma.metrics.Preprocessor):
-    def process(self, extracts: dict[str, Any]) -> Iterator[Sheets]:
+class _Unpack(tfma.metrics.Preprocessor):
+    def process(self, extracts: dict[str, Any]) -> Iterator[ByModel]:
         yield extracts[tfma.PREDICTIONS_KEY]
 
 
@@ -109,21 +111,23 @@ class _Gather(beam.CombineFn):
     def __init__(self, exam: Exam) -> None:
         self._exam = exam
 
-    def create_accumulator(self) -> list[Sheets]:
+    def create_accumulator(self) -> list[ByModel]:
         return []
 
-    def add_input(self, parts: list[Sheets], part: Sheets) -> list[Sheets]:
+    def add_input(self, parts: list[ByModel], part: ByModel) -> list[ByModel]:
         return [*parts, part]
 
-    def merge_accumulators(self, accumulators: Iterable[list[Sheets]]) -> list[Sheets]:
+    def merge_accumulators(self, accumulators: Iterable[list[ByModel]]) -> list[ByModel]:
         return [part for parts in accumulators for part in parts]
 
-    def extract_output(self, parts: list[Sheets]) -> dict[Any, float]:
-        sheets = {model: Sheet.joined(part[model] for part in parts) for model in parts[0]}
+    def extract_output(self, parts: list[ByModel]) -> dict[Any, float]:
+        by_model = {model: Predictions.joined(part[model] for part in parts) for model in parts[0]}
         output = {}
-        for model, sheet in sheets.items():
-            beside = self._exam.figures_beside(sheet, sheets.get(tfma.BASELINE_KEY, sheet))
-            for name, value in (self._exam.figures(sheet) | beside).items():
+        for model, predictions in by_model.items():
+            beside = self._exam.figures_beside(
+                predictions, by_model.get(tfma.BASELINE_KEY, predictions)
+            )
+            for name, value in (self._exam.figures(predictions) | beside).items():
                 # TFMA matches a threshold given by name only to a key that has no weighting.
                 key = tfma.metrics.MetricKey(name, model_name=model, example_weighted=None)
                 output[key] = float(value)

@@ -8,9 +8,9 @@ from tfx import types
 from tfx.components.pusher import executor
 from tfx.utils import path_utils
 
-from components.evaluator.examinee import OUTCOME
 from components.evaluator.executor import FINDINGS
-from components.evaluator.sheet import SHEET
+from components.evaluator.predictions import PREDICTIONS
+from components.evaluator.predictor import OUTCOME
 from components.trainer.lineage import DETAILS
 from corpora import storage
 from corpora.storage import read_json, write_json
@@ -54,7 +54,7 @@ class Executor(executor.Executor):
             )
         else:
             notes = store.notes(outcome["model_hash"])
-            storage.copy(blessing, notes, [SHEET, FINDINGS])
+            storage.copy(blessing, notes, [PREDICTIONS, FINDINGS])
             storage.copy(os.path.join(trained, DETAILS), os.path.join(notes, DETAILS))
             model = path_utils.serving_model_path(trained)
             version = store.push(model, provenance=config["provenance"], evaluation=outcome)

@@ -7,7 +7,7 @@ from scipy import stats
 
 from components.evaluator.exam import Comparison, Exam, Figures, SavedModel
 from components.evaluator.intervals import jackknife_interval, mean
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 from corpora import read
 from corpora.errors import InputError
 from corpora.rejects import strict
@@ -48,23 +48,28 @@ class VectorsExam(Exam):
             for a, b in pairs
         ]
 
-    def metric(self, sheet: Sheet) -> str:
-        return "similarity" if set(sheet["test"]) - {HELD_OUT} else "held_out_auc"
+    def metric(self, predictions: Predictions) -> str:
+        return "similarity" if set(predictions["test"]) - {HELD_OUT} else "held_out_auc"
 
-    def figures(self, sheet: Sheet) -> Figures:
-        known = sheet["known"]
-        score = _mean_score(*(column[known] for column in _columns(sheet)))
+    def figures(self, predictions: Predictions) -> Figures:
+        known = predictions["known"]
+        score = _mean_score(*(column[known] for column in _columns(predictions)))
         return {"score": score, "coverage": mean(known), "count": int(known.sum())}
 
-    def figures_beside(self, sheet: Sheet, served: Sheet) -> Figures:
-        return {"compared": _mean_score(*(column[served["known"]] for column in _columns(sheet)))}
+    def figures_beside(self, predictions: Predictions, served: Predictions) -> Figures:
+        return {
+            "compared": _mean_score(*(column[served["known"]] for column in _columns(predictions)))
+        }
 
-    def slices(self, sheet: Sheet) -> dict[str, np.ndarray]:
-        return {"test": sheet["test"]}
+    def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:
+        return {"test": predictions["test"]}
 
-    def compare(self, earlier: Sheet, candidate: Sheet) -> Comparison:
+    def compare(self, earlier: Predictions, candidate: Predictions) -> Comparison:
         known = earlier["known"]
-        old, new = ([column[known] for column in _columns(sheet)] for sheet in (earlier, candidate))
+        old, new = (
+            [column[known] for column in _columns(predictions)]
+            for predictions in (earlier, candidate)
+        )
 
         lost = ~candidate["known"][known]
 
@@ -79,17 +84,17 @@ class VectorsExam(Exam):
         interval = jackknife_interval(change, count)
         return Comparison(_mean_score(*old), score(slice(None)), *interval, count)
 
-    def chance(self, sheet: Sheet) -> float:
-        return 0.0 if self.metric(sheet) == "similarity" else 0.5
+    def chance(self, predictions: Predictions) -> float:
+        return 0.0 if self.metric(predictions) == "similarity" else 0.5
 
-    def summary(self, sheet: Sheet, figures: Figures) -> str:
-        name = "mean Spearman" if self.metric(sheet) == "similarity" else "held-out AUC"
+    def summary(self, predictions: Predictions, figures: Figures) -> str:
+        name = "mean Spearman" if self.metric(predictions) == "similarity" else "held-out AUC"
         return f"{name} {figures['score']:.3f}, covering {figures['coverage']:.0%} of the pairs"
 
-    def warnings(self, sheet: Sheet) -> list[str]:
-        if (count := int(sheet["known"].sum())) >= _FEW_PAIRS:
+    def warnings(self, predictions: Predictions) -> list[str]:
+        if (count := int(predictions["known"].sum())) >= _FEW_PAIRS:
             return []
-        has_files = self.metric(sheet) == "similarity"
+        has_files = self.metric(predictions) == "similarity"
         pairs = "pairs of the similarity files" if has_files else "held-out word pairs"
         meaning = "means little" if count else "is 0 and says nothing"
         return [
@@ -125,13 +130,15 @@ class VectorsExam(Exam):
             for pair in strict(read.read_similarity(source)):
                 yield {"test": "", **pair._asdict()}
 
-    def evaluate(self, kind: str, model: SavedModel, examples: list[Row]) -> tuple[Figures, Sheet]:
+    def evaluate(
+        self, kind: str, model: SavedModel, examples: list[Row]
+    ) -> tuple[Figures, Predictions]:
         if kind != "analogy":
             return super().evaluate(kind, model, examples)
         questions = [(row["a"], row["b"], row["c"], row["answer"]) for row in examples]
-        return metrics.analogy(*_vectors(model), questions)._asdict(), Sheet([], [])
+        return metrics.analogy(*_vectors(model), questions)._asdict(), Predictions([], [])
 
-    def overall(self, kind: str, files: Sequence[tuple[Figures, Sheet]]) -> Figures:
+    def overall(self, kind: str, files: Sequence[tuple[Figures, Predictions]]) -> Figures:
         """Tests are averaged by file, as the gate averages them."""
         return {kind: sum(figures["score"] for figures, _ in files) / len(files)}
 
@@ -161,11 +168,11 @@ def _nearest(vectors: np.ndarray) -> list[list[int]]:
     return found
 
 
-def _columns(sheet: Sheet) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _columns(predictions: Predictions) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pair's test, rating and cosine. A pair with an unknown word gets the median cosine."""
-    cosine, known = sheet["cosine"], sheet["known"]
+    cosine, known = predictions["cosine"], predictions["known"]
     filled = np.where(known, cosine, np.median(cosine[known]) if known.any() else 0.0)
-    return sheet["test"].astype(str), sheet["score"], filled
+    return predictions["test"].astype(str), predictions["score"], filled
 
 
 def _mean_score(test: np.ndarray, rating: np.ndarray, cosine: np.ndarray) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from components.evaluator.exam import Comparison, Exam, Figures, SavedModel
 from components.evaluator.grouping import calibration_error, confidence_bin, frequency_band
 from components.evaluator.intervals import Z, mean, share_figures
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 from components.tasks.qa.mistakes import confident_mistakes
 from corpora import read
 from corpora.records import Question
@@ -63,12 +63,15 @@ class QAExam(Exam):
             mark["points"] = int(mark["rank"] == 1 if mark["answerable"] else not mark["answered"])
         return marks
 
-    def figures(self, sheet: Sheet) -> Figures:
-        asked, unanswerable = sheet.where(sheet["answerable"]), sheet.where(~sheet["answerable"])
+    def figures(self, predictions: Predictions) -> Figures:
+        asked, unanswerable = (
+            predictions.where(predictions["answerable"]),
+            predictions.where(~predictions["answerable"]),
+        )
         rank, outside = asked["rank"], ~asked["in_context"]
         figures = qa_figures({key: asked[key] for key in ("rank", "baseline_rank", "confidence")})
         figures |= {
-            "count": len(sheet),
+            "count": len(predictions),
             "count_answerable": len(asked),
             "answered": mean(asked["answered"]),
             "unknown_answers": mean(rank == 0),
@@ -80,25 +83,27 @@ class QAExam(Exam):
             figures["declined"] = mean(unanswerable["points"])
         return figures
 
-    def slices(self, sheet: Sheet) -> dict[str, np.ndarray]:
+    def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:
         groups = {
-            "answer_frequency": frequency_band(sheet["answer_count"]),
-            "context_seen": np.where(sheet["context_seen"], "yes", "no"),
-            "answer_in_context": np.where(sheet["in_context"], "yes", "no"),
-            "confidence_bin": confidence_bin(sheet["confidence"]).astype(str),
+            "answer_frequency": frequency_band(predictions["answer_count"]),
+            "context_seen": np.where(predictions["context_seen"], "yes", "no"),
+            "answer_in_context": np.where(predictions["in_context"], "yes", "no"),
+            "confidence_bin": confidence_bin(predictions["confidence"]).astype(str),
         }
-        return {name: np.where(sheet["answerable"], each, "") for name, each in groups.items()}
+        return {
+            name: np.where(predictions["answerable"], each, "") for name, each in groups.items()
+        }
 
-    def compare(self, earlier: Sheet, candidate: Sheet) -> Comparison:
+    def compare(self, earlier: Predictions, candidate: Predictions) -> Comparison:
         answerable = candidate["answerable"]
         return super().compare(earlier.where(answerable), candidate.where(answerable))
 
-    def chance(self, sheet: Sheet) -> float:
+    def chance(self, predictions: Predictions) -> float:
         """The accuracy of always giving the commonest right answer."""
-        counts = Counter(answer for row in sheet.examples for answer in _answers(row))
-        return max(counts.values(), default=0) / max(int(sheet["answerable"].sum()), 1)
+        counts = Counter(answer for row in predictions.examples for answer in _answers(row))
+        return max(counts.values(), default=0) / max(int(predictions["answerable"].sum()), 1)
 
-    def summary(self, sheet: Sheet, figures: Figures) -> str:
+    def summary(self, predictions: Predictions, figures: Figures) -> str:
         count, notes = figures["count_answerable"], [f"counts alone: {figures['cc_accuracy']:.1%}"]
         if 0 < figures["count_outside_context"] < count:
             notes.append(f"answer not in the context: {figures['accuracy_outside_context']:.1%}")
@@ -110,8 +115,8 @@ class QAExam(Exam):
             f"questions ({'; '.join(notes)})"
         )
 
-    def findings(self, model: SavedModel, sheet: Sheet) -> dict[str, Any]:
-        return {"mistakes": confident_mistakes(model, sheet)}
+    def findings(self, model: SavedModel, predictions: Predictions) -> dict[str, Any]:
+        return {"mistakes": confident_mistakes(model, predictions)}
 
     def names(self, model: SavedModel) -> list[str]:
         # The names start with an empty one, and go on past the answers to entities of the context.
@@ -126,11 +131,13 @@ class QAExam(Exam):
     def read(self, kind: str, source: Source) -> Iterator[Row]:
         return map(as_example, strict(read.read_questions(source)))
 
-    def evaluate(self, kind: str, model: SavedModel, examples: list[Row]) -> tuple[Figures, Sheet]:
-        figures, sheet = super().evaluate(kind, model, examples)
-        return _measured(figures), sheet
+    def evaluate(
+        self, kind: str, model: SavedModel, examples: list[Row]
+    ) -> tuple[Figures, Predictions]:
+        figures, predictions = super().evaluate(kind, model, examples)
+        return _measured(figures), predictions
 
-    def overall(self, kind: str, files: Sequence[tuple[Figures, Sheet]]) -> Figures:
+    def overall(self, kind: str, files: Sequence[tuple[Figures, Predictions]]) -> Figures:
         return _measured(super().overall(kind, files))
 
 

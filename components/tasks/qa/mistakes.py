@@ -1,18 +1,18 @@
 """The questions that a model gets wrong while it is most sure."""
 
 from components.evaluator.exam import SavedModel
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 
 _EXPLAINED, _SHOWN = 40, 10
 _SCORES = ("probabilities", "sentence_scores", "context_scores")
 
 
-def confident_mistakes(model: SavedModel, sheet: Sheet) -> list[Row]:
+def confident_mistakes(model: SavedModel, predictions: Predictions) -> list[Row]:
     """The surest wrong answers, with the scores of the right one.
 
     `explain` would read the question's own thread, and so answer otherwise than in the exam.
     """
-    wrong = [row for row in sheet.rows() if row["answerable"] and not row["points"]]
+    wrong = [row for row in predictions.rows() if row["answerable"] and not row["points"]]
     wrong = sorted(wrong, key=lambda row: -row["confidence"])[:_EXPLAINED]
     explained = zip(wrong, model.call("exam", wrong), strict=True)
     return [

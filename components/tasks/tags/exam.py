@@ -10,7 +10,7 @@ import numpy as np
 from components.evaluator.exam import Exam, Figures, SavedModel
 from components.evaluator.grouping import calibration_error, frequency_band
 from components.evaluator.intervals import mean, share_figures
-from components.evaluator.sheet import Row, Sheet
+from components.evaluator.predictions import Predictions, Row
 from corpora import read
 from corpora.errors import InputError
 from corpora.records import Post
@@ -59,55 +59,56 @@ class TagsExam(Exam):
             )
         return marks
 
-    def figures(self, sheet: Sheet) -> Figures:
-        if not sheet:
+    def figures(self, predictions: Predictions) -> Figures:
+        if not predictions:
             return {"count": 0, "tag_accuracy": 0.0}
-        hits, probabilities = (np.array([*sheet[key]]) for key in ("hits", "probabilities"))
-        chosen, tags = np.array([*map(len, sheet["chosen"])]), sheet["tag_count"]
+        hits, probabilities = (np.array([*predictions[key]]) for key in ("hits", "probabilities"))
+        chosen, tags = np.array([*map(len, predictions["chosen"])]), predictions["tag_count"]
         right = hits[np.arange(hits.shape[1]) < chosen[:, None]].sum()
         return {
-            "count": len(sheet),
-            "tag_accuracy": mean(sheet["points"]),
+            "count": len(predictions),
+            "tag_accuracy": mean(predictions["points"]),
             **share_figures("precision_at_1", hits[:, 0]),
             "recall_at_5": mean(hits[:, :5].sum(axis=1) / tags),
             "chosen_precision": float(right / max(chosen.sum(), 1)),
             "chosen_recall": float(right / tags.sum()),
             "chosen_f1": float(2 * right / (chosen.sum() + tags.sum())),
-            "unknown_tags": float(sheet["unknown"].sum() / tags.sum()),
+            "unknown_tags": float(predictions["unknown"].sum() / tags.sum()),
             "first_probability": mean(probabilities[:, 0]),
             "calibration_error": calibration_error(probabilities[:, 0], hits[:, 0]),
         }
 
-    def slices(self, sheet: Sheet) -> dict[str, np.ndarray]:
-        fifth = np.array([min(int(5 * own[0]), 4) for own in sheet["probabilities"]], int)
+    def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:
+        fifth = np.array([min(int(5 * own[0]), 4) for own in predictions["probabilities"]], int)
         return {
-            "rarest_tag": frequency_band(sheet["rarest"].astype(int)),
+            "rarest_tag": frequency_band(predictions["rarest"].astype(int)),
             "first_probability": np.array([f"{20 * n}-{20 * n + 20}%" for n in range(5)])[fifth],
         }
 
-    def chance(self, sheet: Sheet) -> float:
+    def chance(self, predictions: Predictions) -> float:
         """The score of always giving the commonest tags."""
-        counts = Counter(tag for own in sheet["tags"] for tag in own)
+        counts = Counter(tag for own in predictions["tags"] for tag in own)
         commonest = [tag for tag, _ in counts.most_common(10)]
-        return mean(np.array([np.isin(commonest[: len(t)], t).mean() for t in sheet["tags"]]))
+        return mean(np.array([np.isin(commonest[: len(t)], t).mean() for t in predictions["tags"]]))
 
-    def summary(self, sheet: Sheet, figures: Figures) -> str:
+    def summary(self, predictions: Predictions, figures: Figures) -> str:
         return (
-            f"tag accuracy {figures['tag_accuracy']:.1%} on {len(sheet):,} posts (precision at 1: "
-            f"{figures['precision_at_1']:.1%}; recall at 5: {figures['recall_at_5']:.1%})"
+            f"tag accuracy {figures['tag_accuracy']:.1%} on {len(predictions):,} posts "
+            f"(precision at 1: {figures['precision_at_1']:.1%}; "
+            f"recall at 5: {figures['recall_at_5']:.1%})"
         )
 
-    def warnings(self, sheet: Sheet) -> list[str]:
-        if not sheet["trained_on"].any():
+    def warnings(self, predictions: Predictions) -> list[str]:
+        if not predictions["trained_on"].any():
             return []
         return [
             "Too few posts have tags to hold some out, so the tagger is scored on the posts that "
             "it learnt from. New posts will score lower."
         ]
 
-    def findings(self, model: SavedModel, sheet: Sheet) -> dict[str, Any]:
+    def findings(self, model: SavedModel, predictions: Predictions) -> dict[str, Any]:
         """How the commonest tags fare, and the surest suggestions that a post does not have."""
-        rows = list(sheet.rows())
+        rows = list(predictions.rows())
         had = Counter(tag for row in rows for tag in row["tags"])
         chosen = Counter(tag for row in rows for tag in row["chosen"])
         right = Counter(tag for row in rows for tag in row["chosen"] if tag in row["tags"])

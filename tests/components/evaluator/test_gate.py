@@ -8,9 +8,9 @@ import shutil
 import pytest
 
 from components.evaluator.exam import Exam
-from components.evaluator.examinee import Examinee
 from components.evaluator.gate import Gate, Rules
-from components.evaluator.sheet import SHEET
+from components.evaluator.predictions import PREDICTIONS
+from components.evaluator.predictor import Predictor
 from components.task import Task, tasks
 from serving.store import MANIFEST, Store, model_hash
 
@@ -29,7 +29,7 @@ class TableExam(Exam):
     def names(self, model):
         return range(json.loads((model.path / "saved_model.pb").read_text())["entities"])
 
-    def chance(self, sheet):
+    def chance(self, predictions):
         return 1 / 50
 
 
@@ -53,18 +53,18 @@ class Runs:
         (path / MANIFEST).parent.mkdir(parents=True, exist_ok=True)
         (path / MANIFEST).write_text('{"format_version": 1, "kind": "qa"}')
         (path / "saved_model.pb").write_text(json.dumps({"right": [*right], "entities": entities}))
-        candidate = Examinee(TableExam(), str(path))
-        sheet = candidate.sit([{"number": n} for n in exam if n % 50 < entities])
-        gate = Gate(TASK, Rules(0.02, None, False)._replace(**rules), candidate, sheet)
+        candidate = Predictor(TableExam(), str(path))
+        predictions = candidate.predict([{"number": n} for n in exam if n % 50 < entities])
+        gate = Gate(TASK, Rules(0.02, None, False)._replace(**rules), candidate, predictions)
         if version := store.newest():
-            gate.compare(store, version, Examinee.of_version(TASK, store, version), unfair)
+            gate.compare(store, version, Predictor.of_version(TASK, store, version), unfair)
         outcome = gate.verdict(reaches_floor=True) | {
             "model_hash": model_hash(str(path)),
-            "metrics": {"count": len(sheet)},
+            "metrics": {"count": len(predictions)},
             "previous": next(iter(gate.comparisons), None),
         }
         if outcome["blessed"]:
-            sheet.save(os.path.join(store.notes(outcome["model_hash"]), SHEET), 1)
+            predictions.save(os.path.join(store.notes(outcome["model_hash"]), PREDICTIONS), 1)
             kept = {key: outcome[key] for key in outcome if not (is_old and key == "comparisons")}
             store.push(str(path), evaluation=kept)
         return outcome

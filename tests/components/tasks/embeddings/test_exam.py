@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from components.evaluator.sheet import Sheet
+from components.evaluator.predictions import Predictions
 from components.tasks.embeddings.exam import VectorsExam
 
 
 def pairs(test, rating, cosine, known=None):
     known = known or [True] * len(test)
-    return Sheet(
+    return Predictions(
         [{"test": name, "score": score} for name, score in zip(test, rating, strict=True)],
         [{"cosine": float(c), "known": k} for c, k in zip(cosine, known, strict=True)],
     )
 
 
-def vector_figures(sheet, served):
-    return VectorsExam().figures(sheet) | VectorsExam().figures_beside(sheet, served)
+def vector_figures(predictions, served):
+    return VectorsExam().figures(predictions) | VectorsExam().figures_beside(predictions, served)
 
 
 def test_score_is_the_mean_over_files_without_unknown_pairs():

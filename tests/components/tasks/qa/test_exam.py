@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from components.evaluator.sheet import Sheet
+from components.evaluator.predictions import Predictions
 from components.tasks.qa.exam import QAExam, qa_figures
 
 
@@ -36,8 +36,8 @@ def test_several_answers_no_answer_and_an_answer_in_the_context():
             {},
         )
     ]
-    sheet = Sheet(examples, exam.mark(Model(), examples))
-    assert sheet["points"].tolist() == [1, 1, 0, 1, 1, 0]
+    predictions = Predictions(examples, exam.mark(Model(), examples))
+    assert predictions["points"].tolist() == [1, 1, 0, 1, 1, 0]
     expected = {
         "count": 6,
         "accuracy": 2 / 3,
@@ -47,9 +47,9 @@ def test_several_answers_no_answer_and_an_answer_in_the_context():
         "unknown_answers": 1 / 3,
         "cc_accuracy": 1 / 3,
     }
-    assert {key: exam.figures(sheet)[key] for key in expected} == pytest.approx(expected)
-    assert exam.chance(sheet) == 2 / 3
-    assert exam.compare(sheet, sheet).examples == 3
+    assert {key: exam.figures(predictions)[key] for key in expected} == pytest.approx(expected)
+    assert exam.chance(predictions) == 2 / 3
+    assert exam.compare(predictions, predictions).examples == 3
     figures, _ = exam.evaluate("questions", Model(), examples[3:])
     assert figures["declined"] == 2 / 3 and "accuracy" not in figures
 

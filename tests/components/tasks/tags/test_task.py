@@ -11,7 +11,7 @@ import clozeflow
 from clozeflow.cli import app
 from components.corpus.delta import Delta, Fingerprints
 from components.evaluator.exam import SavedModel
-from components.evaluator.sheet import Sheet
+from components.evaluator.predictions import Predictions
 from components.passages.stored import StoredPassages
 from components.tasks.tags import trainer
 from components.tasks.tags.exam import TagsExam
@@ -153,16 +153,16 @@ def test_a_lost_tag_is_a_miss_and_a_synonym_is_none(saved):
         {"text": "toner paper tray", "tags": ["lost"]},
     ]
     exam = TagsExam()
-    sheet = Sheet(examples, exam.mark(saved, examples))
-    assert sheet["points"].tolist() == [1, 0.5, 0]
+    predictions = Predictions(examples, exam.mark(saved, examples))
+    assert predictions["points"].tolist() == [1, 0.5, 0]
     expected = {
         "precision_at_1": 2 / 3,
         "recall_at_5": (1 + 0.5 + 0) / 3,
         "unknown_tags": 2 / 4,
         "chosen_f1": 2 * 2 / (3 + 4),  # Three are chosen, two of them rightly, of four.
     }
-    assert {key: exam.figures(sheet)[key] for key in expected} == pytest.approx(expected)
-    assert [row["given"] for row in exam.findings(saved, sheet)["mistakes"]] == ["printer"]
+    assert {key: exam.figures(predictions)[key] for key in expected} == pytest.approx(expected)
+    assert [row["given"] for row in exam.findings(saved, predictions)["mistakes"]] == ["printer"]
 
 
 def test_evaluate_takes_tagged_posts(trained, caplog):
@@ -205,7 +205,7 @@ def examine(folder, posts):
     examples = list(test_set.examples())
     if test_set.problem:
         raise InputError(test_set.problem)
-    return [row["tags"] for row in examples], TagsExam().warnings(Sheet(examples, []))
+    return [row["tags"] for row in examples], TagsExam().warnings(Predictions(examples, []))
 
 
 def test_the_exam_is_the_held_out_posts_or_says_that_it_is_not(tmp_path):

@@ -1,4 +1,4 @@
-"""A model that sits exams, and never answers the same example twice."""
+"""A model under evaluation, which never answers the same example twice."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from components.evaluator.exam import Exam, SavedModel
-from components.evaluator.sheet import SHEET, Row, Sheet
+from components.evaluator.predictions import PREDICTIONS, Predictions, Row
 from components.task import Task
 from corpora import storage
 from serving.startup import tensorflow
@@ -17,49 +17,53 @@ from serving.store.record import Record
 OUTCOME = "outcome.json"
 
 
-class Examinee:
+class Predictor:
     """A candidate, or a pushed version.
 
     Attributes:
-        own: The examples on which a version was judged when it was pushed, if they were kept.
+        test_set: The examples on which a version was judged when it was pushed, if they were kept.
     """
 
     def __init__(self, exam: Exam, path: str) -> None:
         self.exam, self.model = exam, SavedModel(path)
-        self.own: list[Row] | None = None
-        self._marks: dict[str, Row] = {}
+        self.test_set: list[Row] | None = None
+        self._results: dict[str, Row] = {}
 
     @classmethod
     def of_version(cls, task: Task, store: Store, version: int, now: Iterable[Row] = ()) -> Self:
-        """A pushed version, with the marks that it got then. `now` is today's exam."""
-        examinee, record = cls(task.load_exam(), store.path(version)), store.record(version)
-        features = examinee.exam.features
+        """A pushed version, with its predictions of then. `now` is today's test set."""
+        predictor, record = cls(task.load_exam(), store.path(version)), store.record(version)
+        features = predictor.exam.features
         if not record:
-            return examinee
-        kept = os.path.join(store.notes(record["evaluation"]["model_hash"]), SHEET)
+            return predictor
+        kept = os.path.join(store.notes(record["evaluation"]["model_hash"]), PREDICTIONS)
         if storage.is_file(kept):
             try:
-                sheet, marking = Sheet.load(kept)
+                predictions, marking = Predictions.load(kept)
             except (OSError, EOFError, ValueError, zlib.error):  # The gate says that it is lost.
-                return examinee
-            examinee.own = [{**features, **example} for example in sheet.examples]
-            if marking == examinee.exam.marking:
-                examinee._marks = dict(zip(map(_key, examinee.own), sheet.marks, strict=True))
+                return predictor
+            predictor.test_set = [{**features, **example} for example in predictions.examples]
+            if marking == predictor.exam.marking:
+                predictor._results = dict(
+                    zip(map(_key, predictor.test_set), predictions.results, strict=True)
+                )
         elif split := _split_in_artifacts(task, store.output, record):
-            examinee.own = _filled_in(read_examples(split, features), now)
-        return examinee
+            predictor.test_set = _filled_in(read_examples(split, features), now)
+        return predictor
 
-    def sit(self, examples: list[Row]) -> Sheet:
+    def predict(self, examples: list[Row]) -> Predictions:
         keys = list(map(_key, examples))
-        new = {key: row for key, row in zip(keys, examples, strict=True) if key not in self._marks}
+        new = {
+            key: row for key, row in zip(keys, examples, strict=True) if key not in self._results
+        }
         if new:
-            self._marks.update(zip(new, self.exam.mark(self.model, [*new.values()]), strict=True))
-        return Sheet(examples, [self._marks[key] for key in keys])
+            self._results.update(zip(new, self.exam.mark(self.model, [*new.values()]), strict=True))
+        return Predictions(examples, [self._results[key] for key in keys])
 
 
-def union(*exams: Iterable[Row]) -> list[Row]:
-    """The distinct examples of several exams."""
-    return list({_key(example): example for exam in exams for example in exam}.values())
+def union(*test_sets: Iterable[Row]) -> list[Row]:
+    """The distinct examples of several test sets."""
+    return list({_key(example): example for each in test_sets for example in each}.values())
 
 
 def are_same(first: list[Row], second: list[Row]) -> bool:
