@@ -7,9 +7,10 @@ import textwrap
 from corpora.markup.context import Context, link
 from corpora.markup.fences import CODE, ends_line, fenced, margin_at
 
+_QUOTED = r"""(?<=[\s:=(,\[{])(?:'[^'\n]*+'|"[^"\n]*+"|`[^`]*+`)"""
 _BRACES = r"\{[^{}]*+\}"
 for _ in range(6):  # A deeper expression stays in the text.
-    _BRACES = rf"\{{(?:[^{{}}]|{_BRACES})*+\}}"
+    _BRACES = rf"\{{(?:{_QUOTED}|[^{{}}]|{_BRACES})*+\}}"
 _IMPORT = (
     r"""^import (?:(?P<imported>\w++)|\* as \w++)?[ ,]*+(?:\{[\w\s,]*+\} *+)?(?:from *+)?"""
     r"""['"](?P<file>[^'"\n]++)['"].*+"""

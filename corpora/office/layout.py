@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"\(?(?:\d{1,3}+(?:\.\d{1,3}+)*+\.?|[a-z])[.)]?\t|\(?\d{1,2
 _PAGE_NUMBER = re.compile(r"\W*+(?:page )?(?:\d++|[ivx]++)(?: ?(?:of|/) ?\d++)?\W*+", re.I)
 _CONTENTS_LINE = re.compile(r"(?:(?:[.·] ?){5}\s{0,9}+|\t)(\d{1,4}+)$")
 _LARGER = 1.12  # A heading's size, over the body's.
+_MAX_CELL = 12  # Its height, in font sizes. What is higher is a column of the page.
 _CHARACTER_WIDTH = 0.6  # Of a font for code, in font sizes.
 
 
@@ -131,7 +132,11 @@ def _blocks(pages: list[list[Line]], body: float) -> Iterator[tuple[str, list[Li
         margins = _margins(page)
         for line, margin in zip(page, margins, strict=True):
             kind = _kind(line, body)
-            if block and _goes_on(tag, block[-1], kind, line, leading, margin):
+            if block and _is_next_cell(tag, block[-1], line):
+                tag = "tr"
+                block.append(line._replace(text=f"\t{line.text}"))
+                continue
+            if block and _goes_on(tag, block, kind, line, leading, margin):
                 block.append(line)
                 continue
             if block:
@@ -161,8 +166,19 @@ def _kind(line: Line, body: float) -> str:
     return "li" if mark else "p"
 
 
-def _goes_on(tag: str, last: Line, kind: str, line: Line, leading: float, margin: float) -> bool:
+def _is_next_cell(tag: str, last: Line, line: Line) -> bool:
+    """A cell of several lines is written whole, and then the one to its right."""
     step = (last.bottom - line.bottom) / last.size
+    return tag != "h" and line.left > last.right and -_MAX_CELL < step < (3 if tag == "tr" else 0.7)
+
+
+def _goes_on(
+    tag: str, block: list[Line], kind: str, line: Line, leading: float, margin: float
+) -> bool:
+    last = block[-1]
+    step = (last.bottom - line.bottom) / last.size
+    if tag == "tr":
+        return line.left > block[0].left + 2 * line.size and 0 < step < leading + 0.25
     if last.text.endswith(HYPHEN) and kind == "p":
         return True
     if tag in ("pre", "h"):
@@ -176,11 +192,9 @@ def _goes_on(tag: str, last: Line, kind: str, line: Line, leading: float, margin
         return False
     is_open = last.text[-1] not in ".!?:" and line.text[0].islower()
     if step < 0:
-        return is_open and tag != "tr"
+        return is_open
     if step > leading + 0.25:
         return False
-    if tag == "tr":  # A cell of several lines.
-        return line.left > last.left + 2 * line.size or (is_open and "\t" not in last.text)
     first_word = len(line.text.split()[0]) * (line.right - line.left) / len(line.text)
     was_full = last.right + first_word + 1.5 * line.size > margin and len(last.text) > 20
     is_indented = tag == "p" and line.left > last.left + 0.8 * line.size and last.text[-1] in ".!?:"

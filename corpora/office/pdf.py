@@ -18,6 +18,8 @@ from corpora.rejects import Malformed
 
 MAX_PAGES = 5000
 
+Box = tuple[float, float, float, float]  # Left, bottom, right and top.
+
 _LOCK = threading.Lock()  # PDFium may not be called from two threads at once.
 _FIXED_WIDTH = re.compile(r"courier|consol|menlo|monaco|mono(?!type)|mon[lo]-|cmtt|sftt|code", re.I)
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx", re.I)
@@ -25,6 +27,7 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx", re.I)
 _NO_TITLE = re.compile(
     r"^(microsoft |untitled|document ?\d*+$|powerpoint |about:)|\.\w{2,4}$", re.I
 )
+_MAX_PATHS = 1000  # Those of a page that are looked at.
 _CELL_GAP = 1.2  # In font sizes. The widest space of a justified line is narrower.
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
@@ -42,7 +45,7 @@ def read(content: bytes) -> tuple[dict[str, str], Element, list[int]]:
                 with closing(document[number]) as page, closing(page.get_textpage()) as text:
                     if (length := length + text.count_chars()) > MAX_RECORD:
                         raise Malformed(f"it has more than {MAX_RECORD:,} characters; split it")
-                    pages.append(_lines(text))
+                    pages.append(_lines(text, _rules(page)))
                     if not pages[-1] and next(page.get_objects(), None):
                         scanned.append(number + 1)
     except pdfium.PdfiumError as error:
@@ -62,7 +65,25 @@ def _title(document: pdfium.PdfDocument) -> str:
         return ""
 
 
-def _lines(page: pdfium.PdfTextPage) -> list[Line]:
+def _rules(page: pdfium.PdfPage) -> list[Box]:
+    """The thin, level strokes, of which some may strike words out."""
+    paths = itertools.islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), _MAX_PATHS)
+    return [box for path in paths if (box := path.get_bounds())[3] - box[1] < 2.5 < box[2] - box[0]]
+
+
+def _unstruck(words: list[Line], rules: list[Box]) -> list[Line]:
+    """A stroke that reaches past the line's ends is part of a drawing."""
+    first, size = words[0], words[0].size
+    strokes = [
+        (left, right)
+        for left, bottom, right, top in rules
+        if 0.15 * size < (bottom + top) / 2 - first.bottom < 0.45 * size
+        and first.left - size < left < right < words[-1].right + size
+    ]
+    return [w for w in words if not any(a < (w.left + w.right) / 2 < b for a, b in strokes)]
+
+
+def _lines(page: pdfium.PdfTextPage, rules: list[Box]) -> list[Line]:
     handle = page.raw
     codes = (raw.FPDFText_GetUnicode(handle, at) for at in range(page.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
@@ -75,7 +96,8 @@ def _lines(page: pdfium.PdfTextPage) -> list[Line]:
             lines[-1].append(found)
         else:
             lines.append([found])
-    return [line for line in map(_joined, lines) if line.text]
+    kept = (_joined(words, set(_unstruck(words, rules))) for words in lines)
+    return [line for line in kept if line.text]
 
 
 def _word(page: pdfium.PdfTextPage, word: re.Match[str]) -> Line:
@@ -105,14 +127,14 @@ def _word(page: pdfium.PdfTextPage, word: re.Match[str]) -> Line:
     )
 
 
-def _joined(words: list[Line]) -> Line:
-    """The words as a line, with a tab for each gap that parts a table's cells."""
+def _joined(words: list[Line], shown: set[Line]) -> Line:
+    """The words that are shown as a line, with a tab for each gap that parts a table's cells."""
     is_code = all(word.is_code for word in words)
-    pieces = [words[0].text]
+    pieces = [words[0].text * (words[0] in shown)]
     for before, word in itertools.pairwise(words):
         gap = (word.left - before.right) / word.size
         spaces = " " * min(max(round(gap / 0.6), 1), 80) if is_code else " "
-        pieces += "\t" if gap > _CELL_GAP and not is_code else spaces, word.text
+        pieces += "\t" if gap > _CELL_GAP and not is_code else spaces, word.text * (word in shown)
     return words[0]._replace(
         text="".join(pieces).strip(),
         right=words[-1].right,

@@ -1,6 +1,7 @@
 """Site generators, each known by its file of settings. No such file is ever run."""
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -68,7 +69,12 @@ def folders_above(path: str, top: str | None = None) -> Iterator[str]:
 
 def is_sphinx_text(path: str) -> bool:
     """Whether a `.txt` file lies in a Sphinx project that takes such files for its pages."""
-    for folder in () if storage.is_remote(path) else folders_above(path):
+    return not storage.is_remote(path) and _takes_text(os.path.dirname(os.path.abspath(path)))
+
+
+@functools.lru_cache(maxsize=1)  # A folder may hold a corpus of many thousand files.
+def _takes_text(inner: str) -> bool:
+    for folder in folders_above(os.path.join(inner, "page.txt")):
         if os.path.isfile(settings := os.path.join(folder, "conf.py")):
             return _TEXT_IS_SOURCE.search(_text(settings)) is not None
     return False

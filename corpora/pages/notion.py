@@ -34,7 +34,8 @@ def split(path: str, text: str) -> tuple[dict[str, str], str]:
     text = re.sub(r"(?m)^( *+)</?aside>$", "", text)  # Markdown is not read inside a tag.
     if not (top := _PROPERTIES.match(text)) or not (top[2].count("\n") > 1 or _is_row(path)):
         return {}, text
-    fields, lines = {}, []
+    fields: dict[str, str] = {}
+    lines: list[str] = []
     for line in top[2].splitlines():
         name, _, value = line.partition(": ")
         value = _RELATION.sub(_linked, value)

@@ -168,10 +168,13 @@ class Site:
     def is_partial(self, path: str) -> bool:
         """Whether the file is only a part of the pages that include it."""
         inside, page = path.removeprefix(self._root).lstrip("/"), self.outline(path)
-        if page.markup == "mdx" or self.generator(path) == "docusaurus":
-            return "/_" in f"/{inside}" and self._source.path != path
-        is_named = _PARTIAL_FOLDERS.search(inside) or posixpath.basename(path).startswith("_")
-        return bool(is_named or not page.title) and path in self._included
+        is_named = posixpath.basename(path).startswith("_")
+        if self._source.path == path:
+            return False
+        if self.generator(path) == "docusaurus" and "/_" in f"/{inside}":
+            return True
+        may_be_part = is_named or _PARTIAL_FOLDERS.search(inside) or not page.title
+        return bool(may_be_part) and path in self._included
 
     def frames_pages(self, path: str) -> bool:
         """Whether the file is navigation or a template, and so no page."""

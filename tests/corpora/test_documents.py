@@ -357,7 +357,7 @@ too */}
 </head>
 
 :::tip[Mind]
-Use{' '}<Link to="./b">the tank</Link> with $x_{1}$ and <Icon name="a" />`<Card />`.
+Use{' '}<Link to="./b">the tank</Link> with $x_{1}$ and <Icon of={['{']} />`<Card />`.
 :::
 
 <div style={{margin: {top: 1}}}>

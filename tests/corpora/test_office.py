@@ -141,6 +141,14 @@ def test_pdf(write, posts):
     ]
 
 
+def test_a_pdf_with_wrapped_cells_and_a_struck_word(write, posts):
+    lines = [(50, 700, "Meals on"), (50, 688, "the road"), (150, 700, "40 a"), (150, 688, "day")]
+    lines += [(50, 672, "Taxi"), (150, 672, "30"), (50, 600, "Ask Bob us.")]
+    drawn = "".join("BT /R 10 Tf {} {} Td ({}) Tj ET\n".format(*line) for line in lines)
+    [page] = posts(write("a.pdf", pdf(drawn + "0.5 w 69 603 m 87 603 l S")))
+    assert blocks(page) == ["row: Meals on the road | 40 a day", "row: Taxi | 30", "prose: Ask us."]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "fault", "reason"),
     [

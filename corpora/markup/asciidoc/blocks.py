@@ -166,7 +166,7 @@ def _table(mark: str, text: str, given: str, attributes: Attributes, depth: int)
             raise Malformed(f"a table cannot be read: {error}") from None
     first, _, rest = text.partition("\n")
     has_header = "header" in given or (rest.startswith("\n") and first.count(mark) > 1)
-    markup = []
+    markup: list[str] = []
     for row in rows:
         tag = "th" if has_header and "noheader" not in given and not markup else "td"
         cells = (

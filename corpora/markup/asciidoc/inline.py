@@ -43,7 +43,8 @@ def to_html(text: str, attributes: Attributes) -> str:
 
 
 def _marked(text: str, attributes: Attributes, depth: int) -> str:
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for found in _INLINE.finditer(text) if depth < _MAX_DEPTH else ():
         pieces += _escaped(text[at : found.start()]), _one(found, attributes, depth + 1)
         at = found.end()
