@@ -22,7 +22,6 @@ _PRIVATE_KEY = (
     rf"(?:(?:[^-]|-(?!----)){{1,20000}}+-----{_END}-----"
     rf"|(?:{_KEY_GAP}{_KEY_HEADER})*+(?:{_KEY_GAP}[A-Za-z0-9+/=]{{16,}}+)++)"
 )
-# Each starts with letters of its own, for which a search is fast.
 _TOKENS = (
     r"gh[pousr]_[A-Za-z0-9]{30,}+",  # GitHub.
     r"github_pat_\w{30,}+",
@@ -31,7 +30,7 @@ _TOKENS = (
     r"AIza[\w-]{35,}+",  # Google.
     r"GOCSPX-[\w-]{20,}+",
     r"ya29\.[\w.-]{30,}+",
-    r"x(?:ox[abeoprs]|app)-\d[\w-]{9,}+",  # Slack.
+    r"x(?:ox[abeoprs]|app)-\d[\w-]{14,}+",  # Slack.
     r"hooks\.slack\.com/(?:services|workflows)/T\w++/[\w/]{20,}+",
     r"sk-(?<![\w-]sk-)(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}+|[A-Za-z0-9]{32,}+)",  # LLMs.
     r"sk_(?:live|test)_[A-Za-z0-9]{16,}+",  # Stripe.
@@ -54,6 +53,9 @@ _CREDENTIAL = re.compile("|".join([_PRIVATE_KEY, *_TOKENS]), re.ASCII)
 _NAMED_CREDENTIAL = re.compile(
     r"(?i:secret_?access_?key|accountkey)[\s\"':=]{1,8}+(?P<value>[A-Za-z0-9+/]{40,}+=*+)"
 )
+# A token is a run of 20 or more of these. To look for such a run is much the faster search.
+_AS_RUNS = bytes(ord("a" if re.match(r"(?a)[\w./+-]", chr(code)) else " ") for code in range(256))
+_RUN = b"a" * 20
 _KEY_START = re.compile(rf"-----{_BEGIN}-----\Z")
 _KEY_LINE = re.compile(rf"[A-Za-z0-9+/=]++|{_KEY_HEADER}|(?P<end>-----{_END}-----)")
 
@@ -139,7 +141,7 @@ def _masked_record(record: Post | Question | ThreadTags | Reject, with_addresses
 
 
 def _masked_post(post: Post, with_addresses: bool) -> Post:
-    headings = (section.heading for section in post.sections)
+    headings = [section.heading for section in post.sections]
     others = [post.title, post.description, post.url, post.defines, *post.tags, *post.aliases]
     edits = _edits(post.text, with_addresses)
     if not edits and not _edits("\n".join([*others, *headings, post.id]), with_addresses):
@@ -180,14 +182,16 @@ def _names(names: tuple[str, ...], with_addresses: bool) -> tuple[str, ...]:
 
 
 def _edits(text: str, with_addresses: bool) -> list[Edit]:
-    found = [(*secret.span(), SECRET) for secret in _CREDENTIAL.finditer(text)]
-    if any(map(text.__contains__, ("ess_key", "ESS_KEY", "essKey", "ountKey"))):
+    found = []
+    if _RUN in text.encode("ascii", "replace").translate(_AS_RUNS) or "-----BEGIN" in text:
+        found += [(*secret.span(), SECRET) for secret in _CREDENTIAL.finditer(text)]
         found += [(*named.span("value"), SECRET) for named in _NAMED_CREDENTIAL.finditer(text)]
     if with_addresses and "@" in text:
         addresses = filter(_is_address, _ADDRESS.finditer(text))
         found += [(*address.span("address"), ADDRESS) for address in addresses]
     edits: list[Edit] = []
-    for start, end, mask in sorted(found):
+    found.sort()
+    for start, end, mask in found:
         if edits and start < edits[-1][1]:
             edits[-1] = edits[-1][0], max(end, edits[-1][1]), SECRET
         else:
