@@ -139,5 +139,6 @@ def _is_readable(path: str, with_vectors: bool) -> bool:
 @functools.cache
 def _warn_once(path: str, count: int, example: str) -> None:
     logging.getLogger("clozeflow").warning(
-        "%s: left out %d empty or unknown files, such as %s.", path, count, example
+        f"{path}: left out {count} files that are empty, of an unknown kind, or no content, "
+        f"such as {example}."
     )

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from clozeflow.cli import app
 from corpora import read
-from corpora.records import Post
+from corpora.records import Post, Reject
 from corpora.rejects import strict
 from tfx_pipeline.config_file import load_config
 
@@ -25,8 +25,9 @@ class Export:
         self._path.write_text(invoke("init", "--no-encoder", *paths))
         self.config = load_config(str(self._path))
         shards = [shard for source in self.config.data.posts for shard in read.shards(source)]
-        records = [record for shard in shards for record in strict(read.read_posts(shard))]
-        self.posts = [record for record in records if isinstance(record, Post)]
+        records = [record for shard in shards for record in read.read_posts(shard)]
+        self.faults = Counter(record.fault for record in records if isinstance(record, Reject))
+        self.posts = [record for record in strict(records) if isinstance(record, Post)]
         self.text = "\n".join(post.text for post in self.posts)
 
     def pairs(self):
