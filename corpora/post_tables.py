@@ -20,7 +20,7 @@ from corpora.tables.cells import as_id, as_text, shown, web_address, word
 from corpora.tables.columns import Cells, Columns
 from corpora.tables.rows import rows, table_format
 from corpora.tags import parse_tags
-from corpora.threads import PrivateThreads, Threads, is_first_post, parent_of
+from corpora.threads import PrivateThreads, Threads, parent_of
 from corpora.vocabulary import Subjects, vocabularies
 
 TAG_TABLE = Columns({"id": "postid questionid id", "tag": "tag tagname tags label"}, ("id", "tag"))
@@ -127,6 +127,9 @@ class _Posts:
         self._has_tags_elsewhere = bool(
             source.site or tags_table(source) or companions.questions_beside(source.path)
         )
+        # A table with no tags of its own or beside it may go by the ids of the one that has them.
+        has_tags = layout.roles.keys() & {"tags", "tag"} or tags_table(source)
+        self._shares_ids = self._has_tags_elsewhere and not has_tags
         self._has_threads = bool(layout.roles.keys() & {"parent", "thread"})
         self._tag_of = _tags_by_post(source) if "type" in layout.roles else {}
         self.subjects, self._has_subjects = Subjects(shard), layout.has_subjects
@@ -191,9 +194,7 @@ class _Posts:
 
     def _private_thread(self, reject: Reject, cells: Cells, replies: list[Cells]) -> list[Reject]:
         """Nothing of its text is parsed, so that no message can quote it."""
-        self._private_threads.add(cells)
-        own = as_id(cells.get("id"))
-        if is_first_post(cells) and (cells.get("thread") or (self._site and own)):
+        if self._private_threads.add(cells) and (self._site or cells.get("thread")):
             reject = reject._replace(thread=self._threads.of_row(cells))
         count = sum(not _is_description(reply, cells) for reply in replies)
         return [reject, *[Reject(*reject[:2], _IN_PRIVATE_THREAD, "private")] * count]
@@ -237,7 +238,7 @@ class _Posts:
             tags, thread = (tag,), self._threads.of_tag(tag)
             defines = tag if kind == _EXCERPT else ""
         is_reply = not tags and bool(
-            self._has_tags_elsewhere or parent_of(cells) or as_id(cells.get("thread"))
+            self._shares_ids or parent_of(cells) or as_id(cells.get("thread"))
         )
         return post._replace(
             tags=tags,

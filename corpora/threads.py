@@ -51,9 +51,12 @@ class PrivateThreads:
         self._source, self._is_sample = source, shard.is_sample
         self._seen: set[str] = set()
 
-    def add(self, cells: Cells) -> None:
-        """Notes a private row."""
-        self._seen.add(_opened_by(cells))
+    def add(self, cells: Cells) -> bool:
+        """Notes a private row, and returns whether its whole thread is private."""
+        if as_id(cells.get("thread")) and not as_id(cells.get("position")):
+            return self.holds(cells)  # Only the rows' order tells which is the first.
+        self._seen.add(thread := _opened_by(cells))
+        return bool(thread)
 
     def holds(self, cells: Cells) -> bool:
         """Whether the row is a reply in one of them."""
@@ -69,27 +72,22 @@ class PrivateThreads:
 
 @functools.lru_cache(maxsize=2)
 def _private_threads(source: Source, version: object) -> frozenset[str]:
-    layout, found = layout_of(source), set()
+    layout, found, opened = layout_of(source), set(), DiskMap()
     if not layout.columns.mark_columns(layout.header):  # Spares most tables a second pass.
         return frozenset()
-    for row in rows(Shard(layout.source), layout.columns):
+    table = rows(Shard(layout.source), layout.columns)
+    for cells in (row[1] for row in table if not isinstance(row, Reject)):
         with contextlib.suppress(Malformed):
-            if not isinstance(row, Reject) and private_mark(row[1].get("marks", {})):
-                found.add(_opened_by(row[1]))
+            if opened.add(thread := _opened_by(cells), "") and private_mark(cells.get("marks", {})):
+                found.add(thread)
     return frozenset(found)
 
 
-def is_first_post(cells: Cells) -> bool:
-    """Whether the row opens its thread. Among rows that share a `thread`, that one has the tags."""
-    if position := as_id(cells.get("position")):
-        return position == "1"
-    if as_id(cells.get("thread")):
-        return bool(cells.get("title") or cells.get("tags"))
-    return not parent_of(cells)
-
-
 def _opened_by(cells: Cells) -> str:
-    return (as_id(cells.get("thread")) or as_id(cells.get("id"))) if is_first_post(cells) else ""
+    """The thread that the row may be the first post of, or empty."""
+    if parent_of(cells) or as_id(cells.get("position")) not in ("", "1"):
+        return ""
+    return as_id(cells.get("thread")) or as_id(cells.get("id"))
 
 
 class Threads:

@@ -143,7 +143,9 @@ def _settled(source: Source, usual: Columns, sample: Sample) -> Columns:
         found.pop("replies", None)
     found |= _links_to_threads(roles, names, sample)
     configured = usual.configured | found | given
-    return columns._replace(configured=configured, holder=holder.removesuffix("."))
+    # Jira can give its fields again as HTML, but without their marks.
+    marked = holder.removesuffix(".").replace("renderedFields", "fields")
+    return columns._replace(configured=configured, holder=marked)
 
 
 def _tag_columns(roles: dict[str, str], fields: dict[str, str], sample: Sample) -> dict[str, str]:

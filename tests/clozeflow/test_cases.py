@@ -105,7 +105,7 @@ CASES = {
 
 
 def test_every_input_has_a_case():
-    assert {path.name for path in FOLDER.iterdir()} == {name.split("/")[0] for name in CASES}
+    assert {path.name for path in FOLDER.glob("[!.]*")} == {name.split("/")[0] for name in CASES}
 
 
 @pytest.mark.parametrize("name", CASES)

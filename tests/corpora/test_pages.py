@@ -70,7 +70,7 @@ def test_a_folder_is_read_at_any_depth_and_says_what_it_leaves_out(write, posts,
     write("empty.md", "")
     write(".git/HEAD", "ref")
     assert [post.text for post in posts(Source(path=str(tmp_path)))] == ["One.", "Two.", "Three."]
-    assert "left out 2 empty or unknown files" in caplog.text
+    assert "left out 2 files that are empty" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -172,7 +172,7 @@ def test_tags_in_a_second_table(write, posts):
     tags = write("labels.csv", "post_id,tag\n1,scala\n1,build tool\n")
     source = write("a.csv", "id,body\n1,Use sbt.\n", tags_path=tags.path)
     post, *given = posts(source)
-    assert post.is_reply
+    assert not post.is_reply
     assert given == [ThreadTags(post.thread, ("scala",)), ThreadTags(post.thread, ("build-tool",))]
     assert tags.path in [path for path, _, _ in stamp(source)]
 

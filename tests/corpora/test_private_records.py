@@ -66,6 +66,13 @@ def test_the_replies_of_a_private_thread_are_private(write, posts, site):
     assert records[1].thread == ("shop:1" if site else "")
 
 
+def test_only_a_threads_first_row_makes_it_private(write, posts):
+    table = "id,thread,text,tags,private\n1,a,Fine,t,\n2,a,Hush,t,1\n3,b,Hush,t,1\n4,b,Hush,t,\n"
+    records = posts(write("a.csv", table))
+    assert outcome(records) == (["1"], 3)
+    assert [record.thread for record in records[1:3]] == ["", "b"]
+
+
 def test_the_answers_to_a_deleted_question_are_private(write, posts):
     write("Questions.csv", "Id,Body,DeletionDate\n1,Hush now,2024-03-05\n2,Why so?,\n")
     answers = write("Answers.csv", "Id,ParentId,Body\n3,1,Hush too\n4,2,Because.\n")
