@@ -1,9 +1,7 @@
-"""Passages encoded in a second of one thread, beside sentence-transformers on PyTorch."""
+"""Passages encoded in a second of one thread, beside ONNX Runtime's int8."""
 
 import argparse
-import json
-import os
-import subprocess
+import functools
 import sys
 import time
 from pathlib import Path
@@ -12,12 +10,13 @@ import numpy as np
 import tensorflow as tf
 
 from benchmarks import tags_data
+from benchmarks.encoder_peer import ONNX, Peer
 from benchmarks.tables import print_header, print_row
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.encoder.settings import SMALL
 
-TARGET = 1.3
-_BLOCK, _PEER_BATCHES = 128, (32, 8)
+TARGET, LEAST_COSINE = 1.3, 0.995
+_BLOCK, _PEER_BATCHES = 128, (1, 8)
 
 
 def blocks(data: Path, count: int) -> list[list[str]]:
@@ -31,44 +30,42 @@ def blocks(data: Path, count: int) -> list[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--model", default=SMALL)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--peer-python", default=sys.executable, help="One that has the peer.")
+    parser.add_argument("--model", default=SMALL, help="Only the default has a peer.")
+    parser.add_argument("--rounds", type=int, default=5)
     given = parser.parse_args()
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
-    command = [given.peer_python, "-I", Path(__file__).with_name("encoder_peer.py"), given.model]
-    environment = os.environ | {"TOKENIZERS_PARALLELISM": "false"}
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment) as peer:
+    encoder, sample = SentenceEncoder.from_pretrained(given.model), blocks(given.data, given.rounds)
+    sides = {"float32": functools.partial(encoder.encode, exact=True), "clozeflow": encoder.encode}
+    if given.model == SMALL:
+        peer = Peer(ONNX, "onnx/model_quantized.onnx", encoder.architecture.max_tokens)
+        for size in _PEER_BATCHES:
+            sides[f"ONNX Runtime int8, batches of {size}"] = functools.partial(
+                peer.encode, batch_size=size
+            )
 
-        def theirs(texts: list[str], batch_size: int) -> list:
-            assert peer.stdout
-            print(json.dumps([texts, batch_size]), file=peer.stdin, flush=True)
-            return json.loads(peer.stdout.readline())
-
-        encoder, rounds, least = SentenceEncoder.from_pretrained(given.model), [], 1.0
-        sample = blocks(given.data, given.rounds)
-        encoder.encode(sample[0][:16])
-        theirs(sample[0][:16], 8)
-        for texts in sample:
+    encoder.encode([text for texts in blocks(given.data, 4) for text in texts])  # It converts.
+    seconds, cosines = np.zeros((2, len(sides), len(sample)))
+    for turn, texts in enumerate(sample):
+        vectors = []
+        for side, encode in enumerate(sides.values()):
             began = time.process_time()
-            vectors = encoder.encode(texts)
-            rounds.append([time.process_time() - began])
-            for batch_size in _PEER_BATCHES:
-                seconds, expected = theirs(texts, batch_size)
-                rounds[-1].append(seconds)
-                least = min(least, np.sum(vectors * expected, axis=1).min())
+            vectors.append(encode(texts))
+            seconds[side, turn] = time.process_time() - began
+            cosines[side, turn] = np.sum(vectors[-1] * vectors[0], axis=1).min()
 
-    totals = np.sum(rounds, axis=0)
-    ratios = [times[1 + totals[1:].argmin()] / times[0] for times in rounds]
-    ratio = totals[1:].min() / totals[0]
-    print_header("clozeflow", *(f"peer, batch {n}" for n in _PEER_BATCHES), "× the faster peer")
-    speeds = (f"{_BLOCK * len(rounds) / total:.1f}" for total in totals)
-    print_row(*speeds, f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
-    print(f"\nThe least cosine is {least:.6f}.")
-    if ratio < TARGET:
-        sys.exit(f"That is under the target of {TARGET} times.")
+    totals, least = seconds.sum(axis=1), cosines.min(axis=1)
+    print_header("", "passages a second", "least cosine with float32")
+    for name, total, cosine in zip(sides, totals, least, strict=True):
+        print_row(name, f"{_BLOCK * len(sample) / total:.0f}", f"{cosine:.4f}")
+    if least[1] < LEAST_COSINE:
+        sys.exit(f"The least cosine is under {LEAST_COSINE}.")
+    if len(sides) > 2:
+        best = 2 + totals[2:].argmin()
+        ratio, ratios = totals[best] / totals[1], seconds[best] / seconds[1]
+        print(f"\n{ratio:.2f} times the faster peer ({ratios.min():.2f} to {ratios.max():.2f}).")
+        if ratio < TARGET:
+            sys.exit(f"That is under the target of {TARGET} times.")
 
 
 if __name__ == "__main__":

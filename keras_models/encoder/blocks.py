@@ -1,5 +1,6 @@
 """A layer of BERT (Devlin et al. 2019) and MPNet, or of ModernBERT (Warner et al. 2024)."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -9,13 +10,20 @@ Weights = list[keras.Variable]
 """A kernel or a scale, and its bias if it has one."""
 
 
+def dense(x: tf.Tensor, weights: Weights) -> tf.Tensor:
+    product = tf.matmul(x, weights[0].value)
+    return tf.nn.bias_add(product, weights[1].value) if weights[1:] else product
+
+
 class Layout(NamedTuple):
-    """How the rows of `[batch × length, width]` make up texts."""
+    """How the rows of `[batch × length, width]` make up texts, and how they are computed."""
 
     batch: int | tf.Tensor
     length: int | tf.Tensor
     bulk: bool
     """Whether the rows are many. Either value gives the same result, and the right one sooner."""
+
+    project: Callable[[tf.Tensor, Weights], tf.Tensor] = dense
 
 
 class TransformerBlock(keras.layers.Layer):
@@ -60,7 +68,7 @@ class TransformerBlock(keras.layers.Layer):
         read = self._attend(tokens, terms, layout, first_only)
         tokens = self._firsts(tokens, layout) if first_only else tokens
         tokens = layer_norm(read + tokens, self.attention_norm, self.epsilon, layout.bulk)
-        change = dense(_gelu(dense(tokens, self.expand)), self.contract)
+        change = layout.project(_gelu(layout.project(tokens, self.expand)), self.contract)
         return layer_norm(change + tokens, self.output_norm, self.epsilon, layout.bulk)
 
     def _firsts(self, tokens: tf.Tensor, layout: Layout) -> tf.Tensor:
@@ -70,7 +78,7 @@ class TransformerBlock(keras.layers.Layer):
         self, tokens: tf.Tensor, terms: dict[str, tf.Tensor], layout: Layout, first_only: bool
     ) -> tf.Tensor:
         size, shape = self.width // self.heads, [layout.batch, layout.length, 3 * self.heads]
-        projected = tf.reshape(dense(tokens, self.query_key_value), [*shape, size])
+        projected = tf.reshape(layout.project(tokens, self.query_key_value), [*shape, size])
         query, key, value = tf.split(tf.transpose(projected, [0, 2, 1, 3]), 3, axis=1)
         if "cos" in terms:
             query, key = _rotate(query, terms), _rotate(key, terms)
@@ -79,7 +87,7 @@ class TransformerBlock(keras.layers.Layer):
         if "bias" in terms:
             logits += terms["bias"][:, :, :1] if first_only else terms["bias"]
         read = tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3])
-        return dense(tf.reshape(read, [-1, self.width]), self.merge)
+        return layout.project(tf.reshape(read, [-1, self.width]), self.merge)
 
 
 class GatedBlock(TransformerBlock):
@@ -99,13 +107,8 @@ class GatedBlock(TransformerBlock):
         read = self._attend(normed, terms, layout, first_only)
         tokens = read + (self._firsts(tokens, layout) if first_only else tokens)
         normed = layer_norm(tokens, self.output_norm, self.epsilon, layout.bulk)
-        inner, gate = tf.split(dense(normed, self.expand), 2, axis=1)
-        return tokens + dense(_gelu(inner) * gate, self.contract)
-
-
-def dense(x: tf.Tensor, weights: Weights) -> tf.Tensor:
-    product = tf.matmul(x, weights[0].value)
-    return tf.nn.bias_add(product, weights[1].value) if weights[1:] else product
+        inner, gate = tf.split(layout.project(normed, self.expand), 2, axis=1)
+        return tokens + layout.project(_gelu(inner) * gate, self.contract)
 
 
 def layer_norm(x: tf.Tensor, weights: Weights, epsilon: float, bulk: bool) -> tf.Tensor:

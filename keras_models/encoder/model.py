@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.encoder.architecture import Architecture
+from keras_models.encoder.engine import Engine
 from keras_models.encoder.settings import EncoderSettings
 from keras_models.encoder.transformer import NEVER, Transformer, in_buckets
 
@@ -32,7 +33,7 @@ class SentenceEncoder(Transformer):
 
     def __init__(self, architecture: Architecture | dict[str, Any], **kwargs: Any) -> None:
         super().__init__(architecture, **kwargs)
-        self._functions: dict[str, Any] = {}
+        self._engine: Engine | None = None
 
     def tokenize(
         self, texts: tf.Tensor, role: Role = "passage", max_tokens: int | None = None
@@ -58,15 +59,19 @@ class SentenceEncoder(Transformer):
             pooled = tf.matmul(present[:, None, :], states)[:, 0]
         return tf.math.l2_normalize(pooled, axis=-1)
 
+    def vectors(self, ids: tf.Tensor, lengths: tf.Tensor, bulk: bool) -> tf.Tensor:
+        """As `transform`, for any number of rows."""
+        return in_buckets(
+            lambda rows: self.transform(tf.gather(ids, rows), tf.gather(lengths, rows), bulk),
+            lengths,
+            self.width,
+        )
+
     def call(
         self, texts: tf.Tensor, role: Role = "passage", max_tokens: int | None = None
     ) -> tf.Tensor:
         ids, lengths = self.tokenize(texts, role, max_tokens)
-
-        def vectors(rows: tf.Tensor) -> tf.Tensor:
-            return self.transform(tf.gather(ids, rows), tf.gather(lengths, rows), role == "passage")
-
-        return in_buckets(vectors, lengths, self.width)
+        return self.vectors(ids, lengths, role == "passage")
 
     def encode(
         self,
@@ -74,19 +79,22 @@ class SentenceEncoder(Transformer):
         role: Role = "passage",
         max_tokens: int | None = None,
         progress: Callable[[int], object] | None = None,
+        exact: bool = False,
     ) -> np.ndarray:
-        """The vectors of any number of texts. `progress` is told how many are done so far."""
-        if (key := f"{role} {max_tokens}") not in self._functions:
-            self._functions[key] = tf.function(
-                lambda batch: self.call(batch, role, max_tokens),
-                input_signature=[tf.TensorSpec([None], tf.string)],
-                autograph=False,
-            )
+        """The vectors of any number of texts. `progress` is told how many are done so far.
+
+        Once a CPU has had a few hundred passages, the products are in int8 where that is faster
+        and hardly moves the vectors. With `exact`, they are always in float32.
+        """
+        if not (self._engine and self._engine.is_current()):
+            self._engine = Engine(self)
+        if not exact:
+            self._engine.expect(texts, max_tokens)
         vectors = np.empty((len(texts), self.width), np.float32)
         order = np.argsort([len(text) for text in texts], kind="stable")
         for start in range(0, len(texts), _TEXTS_A_CALL):
             chosen = order[start : start + _TEXTS_A_CALL]
-            vectors[chosen] = self._functions[key](tf.constant([texts[i] for i in chosen]))
+            vectors[chosen] = self._engine([texts[i] for i in chosen], role, max_tokens, exact)
             if progress:
                 progress(start + len(chosen))
         return vectors

@@ -12,6 +12,8 @@ from keras_models.encoder.architecture import Architecture
 NUL = "\u0100"  # Stands for the byte 0, which no piece may hold.
 _NORMAL, _UNKNOWN, _CONTROL = 1, 2, 3
 _UNUSED = "\U0010ffff"
+# A trie that holds nothing. With no map at all, SentencePiece prints a notice at every load.
+_EMPTY_MAP = struct.pack("<II", 2048, 256 << 10) + bytes(2045)
 # GPT-2 writes the bytes that are not printable as the characters from U+0100 on.
 _UNPRINTABLE = [*range(33), *range(127, 161), 173]
 _TO_LATIN_1 = {256 + place: byte for place, byte in enumerate(_UNPRINTABLE) if byte}
@@ -32,7 +34,7 @@ def model_proto(architecture: Architecture) -> bytes:
     if not is_unigram:
         pieces.append(_piece(_UNUSED, 0, _UNKNOWN))  # Required, though every byte is known.
     trainer = _number(3, 1 if is_unigram else 2)
-    normalizer = _message(2, base64.b64decode(architecture.character_map))
+    normalizer = _message(2, base64.b64decode(architecture.character_map) or _EMPTY_MAP)
     # Whether to put a space first, to join runs of spaces, and to write them as ▁.
     normalizer += b"".join(_number(field, is_unigram) for field in (3, 4, 5))
     return b"".join([*pieces, _message(2, trainer), _message(3, normalizer)])
