@@ -10,8 +10,17 @@ from components.corpus.delta import Delta, Fingerprints
 from components.trainer.lineage import DETAILS
 from components.transform.transformed import Transformed
 from corpora import storage
+from corpora.errors import InputError
 
 _Kind = type[BaseException] | None
+
+
+class Diverged(InputError):
+    """Training gave weights that are not finite. New text then goes out with the served ones."""
+
+
+class CannotKeepWeights(Exception):
+    """The served weights do not fit today's index. The message says why, as a clause."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class Job:
             It may have other settings or an older format.
         served_details: What that version's training left in its `details_dir`, if that is kept.
         delta: What has changed since that training, if it says what it was trained on.
+        keeps_weights: Whether to train nothing, and make today's index with the weights of
+            `served`. They bring their own settings, and no word that today's text lacks.
     """
 
     corpus: Transformed
@@ -44,6 +55,7 @@ class Job:
     served: str | None = None
     served_details: str | None = None
     delta: Delta | None = None
+    keeps_weights: bool = False
 
     @classmethod
     def from_fn_args(cls, fn_args: Any) -> Self:
@@ -68,6 +80,7 @@ class Job:
             served=config.get("served") and str(storage.local(config["served"])),
             served_details=details,
             delta=Delta.between(earlier, Fingerprints.of(corpus)) if earlier else None,
+            keeps_weights=config.get("keeps_weights", False),
         )
 
     def __enter__(self) -> Self:
