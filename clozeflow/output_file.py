@@ -7,14 +7,13 @@ nobody has changed it, and a list that is meant to be edited gets each entry onl
 import codecs
 import contextlib
 import hashlib
-import json
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from corpora import lines, storage
 from corpora.errors import InputError
+from corpora.notes import note_of, read_note
 from corpora.source import Source
 
 _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -38,7 +37,7 @@ def replacing(file: Path, keeps_note: bool = True) -> Iterator[Path]:
     with _staged(file) as path:
         yield path
         digest = _digest(path)
-        if _is_filled(file) and _digest(file) not in (digest, _read_note(file).get("sha256")):
+        if _is_filled(file) and _digest(file) not in (digest, read_note(file).get("sha256")):
             raise ChangedFile(
                 f"{file}: this file is yours or has been edited, so it is left as it is.\n"
                 "Name another file, or delete this one first."
@@ -60,7 +59,7 @@ class EditedList:
         self.source = Source(path=str(self.file), encoding=encoding)
         is_there = _is_filled(self.file) and not lines.is_blank(self.source)
         self.text = "".join(lines.blocks(self.source)) if is_there else ""
-        noted = _read_note(self.file).get("offered") if is_there else []
+        noted = read_note(self.file).get("offered") if is_there else []
         self.offered = set(map(str, noted)) if isinstance(noted, list) else None
 
     @contextlib.contextmanager
@@ -83,11 +82,6 @@ class EditedList:
             yield self.source
         offered = sorted({*keys, *(self.offered or ())})
         storage.write_json(str(note_of(self.file)), {"offered": offered}, indent=0)
-
-
-def note_of(file: Path) -> Path:
-    file = file.resolve()
-    return file.with_name(f".{file.name}.clozeflow")
 
 
 def _checked(file: Path) -> Path:
@@ -115,12 +109,3 @@ def _is_filled(file: Path) -> bool:
 def _digest(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _read_note(file: Path) -> dict[str, Any]:
-    if not (note := note_of(file)).is_file():
-        return {}
-    try:
-        return dict(json.loads(note.read_bytes()))
-    except (ValueError, TypeError):
-        raise InputError(f"{note}: this file is damaged.\nMend it, or delete it.") from None

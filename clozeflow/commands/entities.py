@@ -79,7 +79,7 @@ def _among(file: Path, sources: list["Source"]) -> "Source | None":
 
 def _add(listed: "EditedList", rows: list["Row"], is_named: bool) -> None:
     from clozeflow.entity_file import add_rows
-    from clozeflow.output_file import note_of
+    from corpora.notes import note_of
 
     added, unsure = add_rows(listed, rows)
     if not listed.text:

@@ -75,6 +75,7 @@ class Splits:
         asked: The threads of the definitions that are trained on as questions, and not as posts.
         unfair_versions: For each task, the versions that may have trained on held-out threads.
         proposed: The proposed entities, which the test set asks for too.
+        unlisted: Hashes of the pages that the entity list lacked, by which new ones are known.
     """
 
     posts: Cut = Cut()
@@ -83,6 +84,7 @@ class Splits:
     asked: frozenset[str] = frozenset()
     unfair_versions: dict[str, list[int]] = field(default_factory=dict)
     proposed: frozenset[str] = frozenset()
+    unlisted: frozenset[int] = frozenset()
 
     def save(self, path: str) -> None:
         storage.write_json(path, _sorted(_SPLITS.dump_python(self)), indent=None)

@@ -8,6 +8,7 @@ import pkgutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ import numpy as np
 from components.corpus.cache import Cache
 from components.corpus.corpus import Corpus
 from components.corpus.records import Record, question_records
-from components.corpus.splits import MAX_HELD_OUT, Splits
+from components.corpus.splits import MAX_HELD_OUT, Splits, group
 from components.corpus.survey import Survey
-from components.entities.cataloguing import build_catalogue
+from components.entities.cataloguing import build_catalogue, unlisted_pages
 from components.entities.choosing import propose
 from components.entities.proposing import Proposal
 from components.example_gen import parts, summary, upgrade
@@ -29,6 +30,7 @@ from components.example_gen.threads import Threads
 from components.task import tasks_in
 from corpora import storage
 from corpora.errors import InputError
+from corpora.notes import read_note
 from corpora.records import Reject
 
 # Calls a function on each of some items, on any machine, and gives the results, which are JSON's
@@ -87,6 +89,15 @@ class Intake:
     def proposed(self) -> list[str]:
         """The answers that are only proposed, the likeliest first."""
         return [proposal.name for proposal in self.proposals if proposal.name not in self.named]
+
+    @property
+    def new_pages(self) -> list[str]:
+        """Those that the entity list lacks, unless the user took them out. The latest first."""
+        notes = (read_note(Path(source.path)) for source in self.settings.data.entities)
+        offered = {name for note in notes for name in note.get("offered", ())}
+        earlier = (self._earlier or Splits()).unlisted
+        lacking = unlisted_pages(self.survey, self.tables) - offered
+        return sorted(lacking, key=lambda name: (group(name) in earlier, name))
 
     def _join(self, threads: Threads) -> None:
         numbers = itertools.count()
@@ -202,6 +213,7 @@ class Intake:
             definitions=wanted.definitions,
             asked=frozenset(question.thread for question in wanted.made),
             proposed=frozenset(self.proposed),
+            unlisted=frozenset(map(group, self.new_pages)),
         )
         if wanted.posts and upgrade.versions(self._folders.serving):
             if self._earlier and splits.posts.cutoff > earlier.posts.cutoff:

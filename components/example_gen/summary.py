@@ -9,7 +9,7 @@ from components.example_gen.rejects import RejectCounts
 if TYPE_CHECKING:
     from components.example_gen.intake import Intake
 
-_NAMED = 5
+_NAMED = 10
 
 
 def counts(data: "Intake") -> dict[str, Any]:
@@ -56,6 +56,13 @@ def warnings(data: "Intake") -> Iterator[str]:
             f"The synonyms turn {len(renamed):,} of the data's names into names that it does "
             f"not use, such as {name!r} into {synonyms[name]!r}. If they are another site's, "
             "leave them out of `data.synonyms`."
+        )
+    if pages := data.new_pages:
+        more = f" and {len(pages) - _NAMED:,} more" * (len(pages) > _NAMED)
+        yield (
+            f"The entity list lacks the pages {', '.join(pages[:_NAMED])}{more}. They are "
+            "searched, but are never named as an answer. `clozeflow entities CONFIG --output FILE` "
+            "adds the new ones to it."
         )
     if proposed := data.proposed:
         yield (

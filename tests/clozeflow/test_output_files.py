@@ -4,8 +4,9 @@ import os
 import pytest
 
 from clozeflow.entity_file import Row, add_rows, table
-from clozeflow.output_file import EditedList, note_of, replacing
+from clozeflow.output_file import EditedList, replacing
 from corpora.errors import InputError
+from corpora.notes import note_of
 
 
 def rows(*names):

@@ -6,6 +6,7 @@ import pytest
 from components.corpus.records import questions_in
 from components.corpus.splits import Cut
 from corpora.errors import InputError
+from corpora.notes import note_of
 from corpora.records import WordPair
 
 
@@ -173,3 +174,19 @@ def test_a_corpus_of_one_line_is_cut_into_shards(take, tmp_path, monkeypatch):
     run = take(posts=tmp_path / "text.txt", tasks=["embeddings"])
     assert " ".join(run.texts).split() == ["word"] * 100_000
     assert len(run.corpus.entries) > 1
+
+
+def test_the_pages_that_a_list_lacks_are_named_unless_they_were_taken_out(take, tmp_path):
+    (wiki := tmp_path / "wiki").mkdir()
+    for name in ("Anchor", "Buoy", "Cleat"):
+        (wiki / f"{name}.md").write_text(f"# {name}\n\nEvery boat has an anchor and a {name}.")
+
+    def named():
+        warnings = take(posts=wiki, entities=["anchor"]).summary["warnings"]
+        return [text.split(".")[0] for text in warnings if "list lacks" in text]
+
+    assert named() == ["The entity list lacks the pages buoy, cleat"]
+    (wiki / "Davit.md").write_text("# Davit\n\nIt lowers the boat.")
+    assert named() == ["The entity list lacks the pages davit, buoy, cleat"]
+    note_of(tmp_path / "entities.tsv").write_text('{"offered": ["anchor", "buoy", "cleat"]}')
+    assert named() == ["The entity list lacks the pages davit"]
