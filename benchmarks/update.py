@@ -6,6 +6,7 @@ python -m benchmarks.update --data ../shared/data [--posts 4000 100000] [--only 
 import csv
 import dataclasses
 import gzip
+import itertools
 import json
 import random
 import re
@@ -13,14 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from benchmarks import qa_data
 from benchmarks.tables import print_header, print_row
+from components.corpus.delta import Delta
 from components.evaluator.intervals import paired_interval
 from components.tasks.qa import trainer as qa
 from components.transform.transformed import Transformed
@@ -32,13 +35,14 @@ from serving import keras_file
 
 GROWTH = 1.05
 UPDATES = 10
-MOST_TIME = {4000: 0.7, 100_000: 0.25}
-MOST_LOSS = 0.01
+ADDED, EDITED, DELETED = 0.04, 0.005, 0.005
+MOST_TIME = {4000: 0.5, 100_000: 0.3}
+MOST_LOSS = 0.005
 _POSTS_A_FILE = 10_000
 _PARTS = 10_000
 
 
-def posts(data: Path) -> Iterator[dict[str, object]]:
+def posts(data: Path) -> Iterator[dict[str, Any]]:
     """Crypto's questions, and then copies without end, in which a tenth of the words are others."""
     with gzip.open(
         data / "stackexchange/crypto.csv.gz", "rt", encoding="utf-8", newline=""
@@ -66,28 +70,41 @@ def run(config: Path) -> tuple[float, dict[str, float]]:
 
 
 def time_share(data: Path, count: int, folder: Path) -> float:
-    """Runs on `count` posts, and again once one more file has 5% more."""
+    """Runs on `count` posts, and again after a week's changes, which touch every file."""
     (folder / "posts").mkdir()
+    models = ["embeddings", "qa", *["tags"] * (count < _POSTS_A_FILE)]
     (config := folder / "clozeflow.toml").write_text(
-        'output = "out"\n[data]\nposts = ["posts/*.jsonl"]\n'
+        f'output = "out"\nmodels = {json.dumps(models)}\n[data]\nposts = ["posts/*.jsonl"]\n'
     )
-    source = posts(data)
+    rows, chance = list(itertools.islice(posts(data), round(count * (1 + ADDED)))), random.Random(0)
 
-    def add(name: str, size: int) -> None:
-        lines = (f"{json.dumps(next(source))}\n" for _ in range(size))
-        (folder / f"posts/{name}.jsonl").write_text("".join(lines))
+    def write(wanted: Iterable[dict[str, Any]]) -> None:
+        for file, own in itertools.groupby(wanted, lambda row: row["id"] // _POSTS_A_FILE):
+            lines = (f"{json.dumps(row)}\n" for row in own)
+            (folder / f"posts/{file:04}.jsonl").write_text("".join(lines))
 
-    for start in range(0, count, _POSTS_A_FILE):
-        add(f"{start:08}", min(_POSTS_A_FILE, count - start))
+    write(rows[:count])
     cold, cold_steps = run(config)
-    add("new", round(count * (GROWTH - 1)))
+    cold_size = megabytes(folder / "out")
+    for row in chance.sample(rows[:count], round(count * EDITED)):
+        row["body"] += "<p>Edit: it turned out to be a mistake of mine.</p>"
+    for number, row in enumerate(rows[count : count + 20]):
+        row["tags"].append(f"newcomer-{number % 4}")
+        row["body"] += f"<p>We tried it with newcomer {number % 4} as well.</p>"
+    gone = set(chance.sample(range(count), round(count * DELETED)))
+    write(row for row in rows if row["id"] not in gone)
     update, update_steps = run(config)
     print_header(f"{count:,} posts", "cold, s", "update, s", "share")
     for step, seconds in cold_steps.items():
         if max(seconds, after := update_steps[step]) >= sum(cold_steps.values()) / 50:
             print_row(step, f"{seconds:.0f}", f"{after:.0f}", f"{after / seconds:.2f}")
     print_row("the whole run", f"{cold:.0f}", f"{update:.0f}", f"{update / cold:.2f}")
+    print_row("the folder, MB", f"{cold_size:.0f}", f"{megabytes(folder / 'out'):.0f}", "")
     return update / cold
+
+
+def megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 class Earlier(Transformed):
@@ -104,6 +121,9 @@ class Earlier(Transformed):
 
         return super().batches().map(earlier)
 
+    def groups(self) -> np.ndarray:
+        return np.unique(np.concatenate([batch["group"] for batch in self.batches()]))
+
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         parts = [cooccurrences.count(batch, self.answer_count) for batch in self.batches()]
         return cooccurrences.merge(parts)._asdict()
@@ -114,13 +134,15 @@ def accuracy_change(data: Path, folder: Path, scratch: Path) -> float:
     study = qa_data.Study(qa_data.CONFIGS["crypto"](data), folder / "crypto")
     settings, job = QASettings(passages=False), None
     for left in range(UPDATES, -1, -1):
-        corpus, served = Earlier(study.prepared.corpus, GROWTH**-left), job
+        corpus, earlier = (Earlier(study.prepared.corpus, GROWTH**-n) for n in (left, left + 1))
+        served = job
         job = study.job(scratch / str(left), settings)
         job = dataclasses.replace(job, corpus=corpus)
         if served:
-            job = dataclasses.replace(
-                job, served=served.model_dir, served_details=served.details_dir
-            )
+            then, now = (each.groups() for each in (earlier, corpus))
+            new = np.setdiff1d(now, then)
+            folders = {"served": served.model_dir, "served_details": served.details_dir}
+            job = dataclasses.replace(job, delta=Delta(len(new), 0, 0, len(then), new), **folders)
         if not left:
             qa.train(job)
             break
@@ -158,7 +180,7 @@ def main() -> None:
             tempfile.TemporaryDirectory() as scratch,
         ):
             if accuracy_change(arguments.data, folder, Path(scratch)) < -MOST_LOSS:
-                missed.append("accuracy within a point")
+                missed.append("accuracy within half a point")
     if missed:
         sys.exit(f"Missed: {'; '.join(missed)}.")
 
