@@ -34,9 +34,7 @@ def results(metrics: dict[str, Any]) -> list[str]:
         elif left := metrics["untrained"].get(name):
             lines.append(f"{task.title:<13} not trained: {_untrained(**left)}")
     if private := metrics["data"].get("private"):
-        lines.append(
-            f"{'Left out':<14}{private:,} private records, such as drafts or internal notes"
-        )
+        lines.append(f"{'Private':<14}{private:,} left out, such as drafts or internal notes")
     devices = {task.title: metrics[task.name].get("device") for task in tasks_in(metrics)}
     if used := {title: device for title, device in devices.items() if device}:
         each = [f"{device} ({title})" for title, device in used.items()]

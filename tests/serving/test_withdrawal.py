@@ -32,4 +32,4 @@ def test_after_a_refusal_the_summary_speaks_of_the_served_version(tmp_path):
     metrics["data"]["private"] = 1200
     said = "\n".join(summary.results(metrics))
     assert "Version 1 is still served. It may quote" in said
-    assert "1,200 private records" in said
+    assert "Private       1,200 left out" in said
