@@ -106,3 +106,11 @@ def test_a_run_trains_on_top_and_can_be_rolled_back(tmp_path, command, number, v
         observe.printed("rollback", output, task, 1)
     assert differences(answers["qa/1"], observe.replies(output)) == []
     assert differences(answers["embeddings/1"], observe.word_answers(output)) == []
+
+
+def test_a_text_that_an_earlier_model_cuts_is_not_cut_silently(released):
+    with clozeflow.load(released(2) / "out") as model:
+        [reply] = model.ask_many([text := "When is the cache wiped? " * 1000])
+        [found] = model.search_many([text])
+    assert "limit is 20,000" in reply.error
+    assert found.results.warnings == ["Only the first 20,000 characters were read."]
