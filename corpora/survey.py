@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from corpora import companions, folders, post_tables, storage
+from corpora import companions, folders, post_tables, questions, storage
 from corpora.errors import InputError
 from corpora.formats import TABLE, named_format, reader_of
 from corpora.kinds import has_columns, kind_of, named_kind, share_of_names
@@ -17,6 +17,7 @@ from corpora.masking import masked, masked_errors, shortened
 from corpora.pages import aliases
 from corpora.pages.files import is_page
 from corpora.post_rows.layout import Layout, layout_of
+from corpora.records import BLANK
 from corpora.rejects import Malformed
 from corpora.source import Shard, Source
 from corpora.storage import plain_name
@@ -28,6 +29,9 @@ from corpora.text_files import UnclearFormat
 from corpora.vocabulary import is_vocabulary
 
 _MAX_LISTED = 12
+_FAQ_OR_QUESTIONS = (
+    "An FAQ belongs under `posts`, and questions that entities answer under [data.questions]."
+)
 
 
 class Finding(NamedTuple):
@@ -50,6 +54,10 @@ def survey(sources: list[Source]) -> list[Finding]:
     for source in _with_vocabulary(list(dict.fromkeys(sources))):
         with masked_errors(source.path):
             findings += _look(source)
+    if not any(found.kind == "posts" for found in findings):
+        for found in (found for found in findings if found.kind == "questions" and not found.note):
+            if BLANK not in str(next(questions.read(found.source))):
+                _warn(f"{found.source.path}: no posts answer these questions. {_FAQ_OR_QUESTIONS}")
     findings = _with_splits(findings)
     tables = [found for found in findings if found.kind == "posts" and _is_table(found.source)]
     # These are opened along with the posts, so they need no entry of their own.
@@ -147,10 +155,7 @@ def _doubt_about_answers(source: Source) -> str:
     share = share_of_names(source)
     if share is None or not 0.4 < share < 0.95:
         return ""
-    doubt = (
-        "Some of its answers are names and some are sentences. An FAQ belongs under `posts`, "
-        "and questions that entities answer under [data.questions]."
-    )
+    doubt = f"Some of its answers are names and some are sentences. {_FAQ_OR_QUESTIONS}"
     _warn(f"{source.path}: {doubt}")
     return doubt
 
@@ -235,10 +240,10 @@ def _joined(findings: list[Finding], tables: list[Finding]) -> list[Finding]:
     """Ties a table of tags, and tables of answers, to the one table of questions."""
     role = {table: layout_of(folders.files(table.source)[0]).roles.keys() for table in tables}
     answers = [table for table in tables if "parent" in role[table] and "tags" not in role[table]]
-    questions = [table for table in tables if table not in answers]
-    if len(questions) != 1:
+    asking = [table for table in tables if table not in answers]
+    if len(asking) != 1:
         return findings
-    [main] = questions
+    [main] = asking
     changes: dict[Finding, dict[str, str]] = {found: {} for found in findings}
     if any(not companions.questions_beside(table.source.path) for table in answers):
         for table in tables:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from clozeflow.first_config import encoder
 from clozeflow.first_config.sample import Sample, sample_of
+from corpora.errors import InputError
 from corpora.kinds import lacks_spaces
+from corpora.pages.files import is_page
 from corpora.survey import Finding
 from serving import startup
 
@@ -51,6 +53,15 @@ def plan(findings: list[Finding], with_encoder: bool) -> Plan:
 
 def _sample(found: Finding) -> Sample:
     seen = sample_of(found.source, encoder.MAX_FOR_LARGE)
+    if seen.unread:
+        cause = f"{seen.unread.path}, line {seen.unread.line}: {seen.unread.reason.rstrip('.')}."
+        if not seen.first:
+            raise InputError(
+                f"{cause}\n{found.source.path} gives no post. Mend it, or leave it out."
+            )
+        # A table's empty rows and a chat's events are no news, but a whole file is.
+        if seen.unread.fault == "malformed" or is_page(seen.unread.path):
+            _warn(f"Not all is read. The first: {cause}")
     if lacks_spaces("\n".join(post.text[:500] for post in seen.first[:20])):
         _warn(
             f"{found.source.path} is in a language that is written without spaces, and words are "

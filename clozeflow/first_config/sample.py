@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from corpora.posts import read_posts, shards
-from corpora.records import Post
+from corpora.records import Post, Reject
 from corpora.source import Source
 
 _SAMPLE_CHARACTERS = 200_000
@@ -16,6 +16,7 @@ class Sample:
     Attributes:
         posts: Those that are no reply, and so may have tags of their own.
         first: The first of them.
+        unread: The first record that gave no post, and is not private.
     """
 
     characters: int = 0
@@ -25,6 +26,7 @@ class Sample:
     linking: int = 0
     has_tags_table: bool = False
     first: list[Post] = field(default_factory=list)
+    unread: Reject | None = None
 
 
 def sample_of(source: Source, limit: int) -> Sample:
@@ -32,7 +34,11 @@ def sample_of(source: Source, limit: int) -> Sample:
     found = shards(source)
     seen = Sample(has_tags_table=any(shard.is_tags for shard in found))
     samples = (shard._replace(is_sample=True) for shard in found if not shard.is_tags)
-    for post in (post for shard in samples for post in read_posts(shard) if isinstance(post, Post)):
+    for post in (record for shard in samples for record in read_posts(shard)):
+        if isinstance(post, Reject) and post.fault in ("malformed", "skipped"):
+            seen.unread = seen.unread or post
+        if not isinstance(post, Post):
+            continue
         if seen.characters < _SAMPLE_CHARACTERS:
             seen.first.append(post._replace(text=post.text[:_SAMPLE_CHARACTERS]))
         seen.characters += len(post.text)

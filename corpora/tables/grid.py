@@ -83,6 +83,9 @@ def find_header(sample: list[Line], columns: Columns) -> Line:
         return max(fitting, key=lambda row: len(columns.match(row[1])))
     if columns.by_position:
         return 0, list(columns.names)
+    is_asked = [len(cells) == 2 and cells[0].endswith("?") for _, cells in sample]
+    if is_asked[:1] == [True] and sum(is_asked) * 2 > len(sample) > 1:  # An FAQ with no header.
+        return 0, ["question", "answer"]
     return sample[start] if sample else (1, [])
 
 

@@ -233,3 +233,10 @@ def test_githubs_comments_are_tied_to_their_issues_by_number(run):
     run({"issues.json": issues, "comments.json": comments})
     issue, comment = read_back()
     assert (comment.thread, comment.is_reply) == (issue.thread, True)
+
+
+def test_a_page_that_gives_no_post_is_named(run, caplog):
+    run({"w/a.md": "It is a page.", "w/b.md": "<!-- nothing -->"}, "w")
+    assert "w/b.md, line 1: the text is empty" in caplog.text
+    with pytest.raises(InputError, match=r"the text is empty\.\nw/b\.md gives no post"):
+        run({}, "w/b.md")

@@ -45,6 +45,11 @@ def test_an_faq_with_a_list_for_each_category_is_read_whole(write, posts, holder
     assert len(posts(write("a.json", json.dumps({holder: lists} if holder else lists)))) == 3
 
 
+def test_an_faq_needs_no_header(write, posts):
+    [found] = survey([write("a.csv", f"{ASKED},{ANSWER}.\nIs it far?,It is not.\n")])
+    assert [post.title for post in posts(found.source)] == [ASKED, "Is it far?"]
+
+
 def test_a_question_under_a_title_is_text(write, posts):
     [post] = posts(write("a.csv", f"title,question,answer\nPets,{ASKED},{ANSWER}.\n"))
     assert post.text == f"Pets\n{ASKED}\n{ANSWER}."
@@ -60,8 +65,15 @@ def test_a_question_under_a_title_is_text(write, posts):
 )
 def test_questions_that_names_answer_are_no_faq(write, caplog, answers, kind, is_doubted):
     source = write("a.csv", "question,answer\n" + "".join(f"Which one?,{a}\n" for a in answers))
-    survey([source])
+    survey([source, write("a.md", "Use Timely.")])
     assert (kind_of(source), "[data.questions]" in caplog.text) == (kind, is_doubted)
+
+
+def test_short_answers_with_no_posts_beside_them_may_be_an_faq(write, caplog):
+    survey([write("cloze.csv", "question,answer\nUse _blank_.,Timely\n")])
+    assert not caplog.text
+    survey([write("a.csv", "question,answer\nHow late?,Until five\n")])
+    assert "An FAQ belongs under `posts`" in caplog.text
 
 
 @pytest.mark.parametrize(
