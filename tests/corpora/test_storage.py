@@ -4,13 +4,14 @@ import gzip
 import io
 import os
 import socket
+import subprocess
+import sys
 import time
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from gcp_storage_emulator.server import create_server
 
 from corpora import storage
 from corpora.errors import InputError
@@ -21,14 +22,23 @@ from tests.bucket_server import BUCKET
 
 @pytest.fixture(scope="module")
 def google():
-    """The address of an emulator of Google's store, with the bucket `text`."""
+    """The address of an emulator of Google's store, with the bucket `text`.
+
+    It needs a process of its own, since Arrow's client holds the GIL during some requests.
+    """
     with socket.create_server(("127.0.0.1", 0)) as free:
         host, port = free.getsockname()
-    with create_server(host, port, in_memory=True, default_bucket="text"):
-        yield f"http://{host}:{port}"
+    start = [sys.executable, "-m", "gcp_storage_emulator", "start", "--in-memory", "--quiet"]
+    with subprocess.Popen(
+        [*start, f"--host={host}", f"--port={port}", "--default-bucket=text"]
+    ) as emulator:
+        try:
+            yield f"http://{host}:{port}"  # The client tries again until it listens.
+        finally:
+            emulator.terminate()
 
 
-@pytest.fixture(params=["disk", "s3", "gs"])
+@pytest.fixture(params=["disk", "s3", pytest.param("gs", marks=pytest.mark.slow)])
 def root(request, tmp_path, monkeypatch):
     if request.param == "disk":
         return str(tmp_path / "root")
