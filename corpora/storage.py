@@ -87,15 +87,17 @@ def staged(path: str) -> Iterator[str]:
 
     Nobody sees half a file, though Beam may kill a task, or run it twice at once.
     """
-    folder = tempfile.gettempdir() if is_remote(path) else os.path.dirname(path) or "."
-    os.makedirs(folder, exist_ok=True)
-    partial = os.path.join(folder, _PARTIAL + uuid.uuid4().hex + os.path.splitext(path)[1])
+    name = _PARTIAL + uuid.uuid4().hex + os.path.splitext(path)[1]
+    if is_remote(path):
+        with tempfile.TemporaryDirectory(prefix="clozeflow-") as private:
+            yield (partial := os.path.join(private, name))
+            _bucket(path).copy_from(partial)
+        return
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    partial = os.path.join(os.path.dirname(path), name)
     try:
         yield partial
-        if is_remote(path):
-            _bucket(path).copy_from(partial)
-        else:
-            os.replace(partial, path)
+        os.replace(partial, path)
     finally:
         Path(partial).unlink(missing_ok=True)
 

@@ -20,6 +20,7 @@ def flags(configs: Path, port: int, rest_port: int) -> list[str]:
         f"--port={port}",
         f"--rest_api_port={rest_port}",
         f"--model_config_file={configs}/models.config",
+        "--model_config_file_poll_wait_seconds=30",  # A run may add a model, or withdraw one.
         # A waiting request holds a thread, so the default of four a core would cap the batches.
         f"--grpc_max_threads={limits.MAX_BATCH_ROWS}",
         f"--rest_api_num_threads={_REST_THREADS}",

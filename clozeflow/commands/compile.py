@@ -22,6 +22,7 @@ def compile(
     Example: clozeflow compile clozeflow.toml -o pipeline.yaml --set kubeflow.qa.gpu=1
     """
     from clozeflow.extras import require_pipeline
+    from clozeflow.output_file import replacing
     from clozeflow.terminal.chatter import diverted
     from tfx_pipeline.config_file import load_config
     from tfx_pipeline.kubeflow.placement import check_placement
@@ -33,8 +34,9 @@ def compile(
         )
     check_placement(checked)
     require_pipeline()
-    with diverted(os.devnull):
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(output) as path, diverted(os.devnull):
         from tfx_pipeline.kubeflow.compiler import compile_pipeline
 
-        compile_pipeline(checked, output)
+        compile_pipeline(checked, path)
     print(f'Wrote the pipeline "{checked.pipeline_name}" to {output}.')

@@ -75,7 +75,11 @@ class Manager:
         """Swaps in each model's newest working version, if that is not the one being served."""
         if self._mirror:
             await self._look("versions", self._mirror.update)
-        for name in await self._look("models", self._names) or ():
+        names = await self._look("models", self._names) or []
+        # If all are gone at once, it is the volume that is away, and no run has withdrawn them.
+        for name in self.served.keys() - names if names else ():
+            await self._withdraw(name)
+        for name in names:
             new = await self._look(f"versions of {name}", partial(self._load_newest, name))
             if new:
                 old, self.served[name] = self.served.get(name), new
@@ -88,6 +92,14 @@ class Manager:
                     await old.close()
                     del old
                 await asyncio.get_running_loop().run_in_executor(self._loader, _release_memory)
+
+    async def _withdraw(self, name: str) -> None:
+        old = self.served.pop(name)
+        del self._served_stamps[name]
+        self._ended[name].setdefault(old.version, "")
+        metrics.VERSION.remove(name)
+        logger.info("No longer serving %s, since its folder is gone", name)
+        await old.close()
 
     async def watch(self) -> None:
         self._is_watching = True

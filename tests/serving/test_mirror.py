@@ -26,6 +26,21 @@ def test_an_idle_server_makes_one_request_a_look_and_follows_a_push(tiny_output,
     asyncio.run(serve())
 
 
+def test_a_withdrawn_model_is_unloaded_but_not_when_all_are_gone(tiny_output, bucket):
+    storage.copy(f"{tiny_output}/serving", "s3://text/out/serving")
+
+    async def serve():
+        manager, served = Manager("s3://text/out"), []
+        for folder in ("nothing", "serving/qa", "serving"):
+            storage.remove(f"s3://text/out/{folder}")
+            await manager.refresh()
+            served.append(sorted(manager.served))
+        await manager.close()
+        return served
+
+    assert asyncio.run(serve()) == [["embeddings", "qa"], ["embeddings"], ["embeddings"]]
+
+
 def test_the_two_newest_whole_versions_are_kept_on_disk(bucket):
     def add(version, *names):
         bucket.objects |= {f"out/serving/qa/{version}/{name}": b"a" for name in names}

@@ -33,6 +33,11 @@ def check_placement(config: Config) -> None:
                 'models = ["embeddings", "qa"].'
             ) from None
     _check_device(config)
+    if (root := pipeline_root(config)) and not root.startswith(_ROOT_SCHEMES):
+        raise InputError(
+            f"{root}: Kubeflow takes only a bucket as the pipeline root.\nSet "
+            f"kubeflow.pipeline_root to an address that starts with {' or '.join(_ROOT_SCHEMES)}."
+        )
     if beam_options.without_secrets(config.beam.args) != config.beam.args:
         raise InputError(
             "beam.args holds a secret key, which the compiled file would show to all who can see "
@@ -41,7 +46,6 @@ def check_placement(config: Config) -> None:
         )
     paths = [config.output, *(source.path for source in sources_in(config))]
     if engine := beam_options.engine(config.beam.args):
-        root = pipeline_root(config)
         if not root.startswith("gs://") and (root or engine == "dataflow"):
             raise InputError(
                 f"With the pipeline root {root or 'of the cluster'}, a step works on copies in its "
@@ -62,12 +66,6 @@ def check_placement(config: Config) -> None:
             "Warning: a cluster's pods will not share %s. Use a bucket, or set "
             "kubeflow.volume_claim and use paths under %s.",
             *(", ".join(unseen), config.kubeflow.mount_path),
-        )
-    if (root := pipeline_root(config)) and not root.startswith(_ROOT_SCHEMES):
-        LOGGER.warning(
-            "Warning: Kubeflow will refuse the pipeline root %s. Set kubeflow.pipeline_root to "
-            "an address that starts with one of %s.",
-            *(root, ", ".join(_ROOT_SCHEMES)),
         )
 
 

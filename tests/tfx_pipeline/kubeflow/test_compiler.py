@@ -6,6 +6,8 @@ from google.protobuf import json_format
 from kfp import dsl, kubernetes
 from kfp.pipeline_spec import pipeline_spec_pb2
 
+from clozeflow.commands.compile import compile as compile_command
+from corpora.errors import InputError
 from tfx_pipeline.config_file import load_config
 from tfx_pipeline.kubeflow.compiler import compile_pipeline
 from tfx_pipeline.pipeline import create_pipeline
@@ -162,6 +164,15 @@ def test_word_vectors_alone(tmp_path):
 def test_the_same_config_gives_the_same_file(documents, tmp_path):
     again = compiled(ON_A_CLUSTER, tmp_path / "pipeline.yaml")
     assert json.dumps(again) == json.dumps(documents)
+
+
+def test_the_command_keeps_a_file_that_was_edited(tiny_project, tmp_path):
+    file = tmp_path / "new/pipeline.yaml"
+    compile_command(tiny_project, file)
+    file.write_text(edited := file.read_text() + "# Mine.\n")
+    with pytest.raises(InputError, match="has been edited"):
+        compile_command(tiny_project, file)
+    assert file.read_text() == edited and "QATrainer" in edited
 
 
 def test_the_command_refuses_bad_input_and_writes_nothing(command, tiny_project, tmp_path):

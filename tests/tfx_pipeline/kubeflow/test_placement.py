@@ -58,11 +58,6 @@ def test_an_encoders_folder_and_any_other_path_must_be_shared(warnings_for, keys
     assert f"will not share {unseen}." in warned if unseen else not warned
 
 
-def test_a_folder_is_no_pipeline_root(warnings_for):
-    folder = config(volume_claim="text", pipeline_root="/data/root")
-    assert "will refuse the pipeline root /data/root" in warnings_for(folder)
-
-
 def test_data_that_is_not_here_needs_the_models_named(tmp_path):
     with pytest.raises(InputError, match=r'(?s)gone\.csv: no such file.*models = \["embeddings"'):
         check_placement(config(posts=str(tmp_path / "gone.csv"), models=None))
@@ -78,6 +73,7 @@ def test_data_that_is_not_here_needs_the_models_named(tmp_path):
         ({"kubeflow": {"env": {"HF_TOKEN": "a"}}}, "would show HF_TOKEN"),
         ({"kubeflow": {"env": {"A=B": "a"}}}, "cannot be the name"),
         ({"kubeflow": {"secrets": {"HF_TOKEN": "hf_aB"}}}, "HF_TOKEN must name a Secret"),
+        ({"kubeflow": {"pipeline_root": "/data/root"}}, "/data/root: .* only a bucket"),
         (DATAFLOW, "workers cannot see"),
         (DATAFLOW | {"output": "gs://b/out"}, "posts.csv: Dataflow's workers mount no volume"),
     ],
