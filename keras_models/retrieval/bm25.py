@@ -84,7 +84,7 @@ class BM25(tf.Module):
         idf = idf if power is None else idf ** tf.gather(power, row)
         weights = idf * tf.sqrt(tf.cast(counts, tf.float32))
         kept = _best_of_each_row(tf.where(places < self.postings.height, weights, 0.0), row, batch)
-        queries = Bag(*(tf.gather(column, kept) for column in (row, places, weights)), batch)
+        queries = Bag._make([*(tf.gather(c, kept) for c in (row, places, weights)), batch])
         scores = self.postings.times(queries) + self._of_common(queries)
         return scores, tf.math.unsorted_segment_sum(weights, row, batch)
 

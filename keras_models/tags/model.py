@@ -16,7 +16,7 @@ from keras_models.tags import held_out, tables, terms
 from keras_models.tags.featuriser import Encode, Features, Featuriser
 from keras_models.tags.posts import Known, Post, as_posts, label_matrix
 from keras_models.tags.scorers.base import USES, TagScorer
-from keras_models.tags.settings import OPENING_TOKENS, READ_TOKENS, TaggerSettings
+from keras_models.tags.settings import OPENING_TOKENS, TaggerSettings
 from keras_models.tags.tables import Tables
 from keras_models.tags.weighing import weigh
 
@@ -215,5 +215,4 @@ def _tokens(posts: list[Post], given: tf.RaggedTensor | None) -> tf.RaggedTensor
         return terms.tokenised([post.text for post in posts])
     if (count := int(given.nrows())) != len(posts):
         raise ValueError(f"`x` has {len(posts)} posts, but `tokens` has {count}.")
-    is_long = tf.reduce_max(given.row_lengths()) > READ_TOKENS
-    return given[:, :READ_TOKENS] if is_long else given
+    return given

@@ -4,8 +4,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 READ_BYTES = 16_000
 """How much of a post is read, which bounds the work for one."""
-READ_TOKENS = 4_000
-"""About as much, for a post that comes as tokens."""
 OPENING_TOKENS = 128
 """How much of it the encoder reads: about as much as the first passage of a training post."""
 

@@ -24,7 +24,7 @@ def as_tables(**arrays: Any) -> Tables:
 
 
 def save(tables: Tables, path: Path) -> None:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, table in tables.items():
         if isinstance(table, SparseTable):
             parts = {"splits": table.splits, "columns": table.columns, "width": table.width}

@@ -14,10 +14,12 @@ from keras_models.tags.tables import Tables, as_tables
 from keras_models.text.tokenizer import tokenize, valid_utf8
 
 STEM, WORD, PAIR = range(KINDS := 3)
+FIRST_LINE, TITLE_END = r"^\s*[^\r\n]*", "\x01"
+"""The pattern of a post's title, and the token that follows it."""
 
 _BEYOND = KINDS * TERM_LIMIT
 _MOST_TERMS, _BATCH = 500_000, 1024
-_TITLE_END, _TITLE_TOKENS = "\x01", 36
+_TITLE_TOKENS = 36
 # Names such as `app.yml` are taken apart, and so are scripts that put no space between words.
 _JOINT, _UNSPACED = r"[-._]", r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 # The length that single words and pairs get in a post's vector, and what those of its title add.
@@ -54,10 +56,10 @@ class Terms(NamedTuple):
 
 
 def tokens_of(texts: tf.Tensor) -> tf.RaggedTensor:
-    """`tokenize`'s tokens for the start of each text, with a mark after the first line."""
+    """`tokenize`'s tokens for the start of each text, with `TITLE_END` after the first line."""
     texts = valid_utf8(tf.strings.substr(texts, 0, READ_BYTES))
-    texts = tf.strings.regex_replace(texts, _TITLE_END, " ")
-    return tokenize(tf.strings.regex_replace(texts, r"^\s*[^\r\n]*", rf"\0 {_TITLE_END} ", False))
+    texts = tf.strings.regex_replace(texts, TITLE_END, " ")
+    return tokenize(tf.strings.regex_replace(texts, FIRST_LINE, rf"\0 {TITLE_END} ", False))
 
 
 def tokenised(texts: Sequence[str]) -> tf.RaggedTensor:
@@ -76,7 +78,7 @@ def count_terms(tokens: tf.RaggedTensor) -> Counted:
     splits = tf.cast(tokens.row_splits, tf.int32)
     row = tf.searchsorted(splits, token, "right") - 1
     start = tf.gather(splits, row)
-    ends = tf.cumsum(tf.cast(tokens.values == _TITLE_END, tf.int32), exclusive=True)
+    ends = tf.cumsum(tf.cast(tokens.values == TITLE_END, tf.int32), exclusive=True)
     in_body = (tf.gather(ends, token) > tf.gather(ends, start)) | (token - start >= _TITLE_TOKENS)
     part = tf.cast(2 * row + tf.cast(in_body, tf.int32), tf.int64)  # Titles and bodies take turns.
     parts = tf.searchsorted(part, tf.range(2 * tokens.nrows() + 1), out_type=tf.int64)

@@ -2,16 +2,19 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import keras
 import numpy as np
 import pyarrow.compute as pc
+import tensorflow as tf
 
 from components import progress
 from components.corpus.corpus import Corpus
 from components.corpus.shard import Shard
+from components.corpus.tokens import ranges
 from components.passages.stored import StoredPassages
 from components.tasks.tags import TagsSection, update
 from components.tasks.tags.test_set import COLUMNS, has_own_tags
@@ -21,6 +24,7 @@ from corpora import storage
 from keras_models.tags.model import Tagger
 from keras_models.tags.posts import Post
 from keras_models.tags.settings import READ_BYTES
+from keras_models.tags.terms import FIRST_LINE, TITLE_END
 from serving import tags
 
 _LOG = logging.getLogger("clozeflow")
@@ -40,8 +44,8 @@ def train(job: Job) -> None:
     x, y = list(_for_tagger(posts, passages)), posts.table["tags"].to_pylist()
     _LOG.info(f"Learning {len(names):,} tags from {len(posts):,} posts.")
     progress.start(0, "epochs")
-    catalogue = job.corpus.catalogue
-    model.adapt(x, y, catalogue)
+    catalogue, tokens = job.corpus.catalogue, tokens_of(posts)
+    model.adapt(x, y, catalogue, tokens=tokens)
 
     weighing = update.Weighing.of(model, passages.encoder_settings)
     if earlier := weighing.still_good(job):
@@ -50,7 +54,7 @@ def train(job: Job) -> None:
         weighing.give(model)
         history = []
     else:
-        history = _fit(model, x, y, job)
+        history = _fit(model, x, y, tokens, job)
         weighing = weighing.taken_from(model)
     weighing.write(job.details_dir)
 
@@ -96,7 +100,22 @@ def _for_tagger(posts: Shard, passages: StoredPassages) -> Iterator[Post]:
         yield Post(text[:READ_BYTES], thread, firsts.get((own, thread)), own, title, url)
 
 
-def _fit(model: Tagger, x: list[Post], y: list[Any], job: Job) -> list[dict[str, float]]:
+def tokens_of(posts: Shard) -> tf.RaggedTensor:
+    """The stored tokens of each post's start, with the mark after its first line."""
+    tokens, starts = posts.tokens, posts.starts
+    titles = np.array([len(re.findall(FIRST_LINE, text[:READ_BYTES])[0]) for text in posts["text"]])
+    first, middle, last = (
+        tokens.at(np.minimum(starts[:-1] + length, starts[1:]))
+        for length in (0, titles, READ_BYTES)
+    )
+    ids, sizes = np.insert(tokens.ids, middle, len(tokens.words)), last - first + 1
+    ids = ids[ranges(first + np.arange(len(posts)), sizes)]
+    return tf.RaggedTensor.from_row_lengths(tf.gather([*tokens.words, TITLE_END], ids), sizes)
+
+
+def _fit(
+    model: Tagger, x: list[Post], y: list[Any], tokens: tf.RaggedTensor, job: Job
+) -> list[dict[str, float]]:
     board, history = Board(job.log_dir), []
     board.hparams(job.settings)
 
@@ -105,5 +124,6 @@ def _fit(model: Tagger, x: list[Post], y: list[Any], job: Job) -> list[dict[str,
         board.scalars(epoch + 1, {"loss": logs["loss"]})
         progress.update(epoch + 1, model.settings.epochs, "epochs")
 
-    model.fit(x, y, verbose=0, callbacks=[keras.callbacks.LambdaCallback(on_epoch_end=record)])
+    recorder = keras.callbacks.LambdaCallback(on_epoch_end=record)
+    model.fit(x, y, tokens, verbose=0, callbacks=[recorder])
     return history

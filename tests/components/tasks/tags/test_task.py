@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import clozeflow
 from clozeflow.cli import app
 from components.corpus.delta import Delta, Fingerprints
+from components.corpus.shard import Shard
 from components.evaluator.exam import SavedModel
 from components.evaluator.predictions import Predictions
 from components.passages.stored import StoredPassages
@@ -20,6 +21,7 @@ from components.trainer.job import Job
 from corpora.errors import InputError
 from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
+from keras_models.tags import terms
 from serving import keras_file, tags
 from tests.corpus import write_corpus
 from tests.graphs import misplaced, nodes, unlinked
@@ -89,6 +91,18 @@ def test_only_training_posts_are_learnt_but_every_tag_is_known(saved):
     assert uses.keys() == {*TOPICS, "held-out", "scanner"}
     assert uses["held-out"] == uses["scanner"] == 0
     assert sum(uses.values()) == 120 + 40
+
+
+def test_training_has_the_tokens_that_serving_makes():
+    texts = [
+        "Help! It broke\nSee app.yml.",
+        "One line",
+        "\n Late\r\nbody",
+        "?",
+        "a\n" + "b " * 9000,
+    ]
+    posts = Shard.of([POSTS[0]._replace(text=text) for text in texts])
+    assert trainer.tokens_of(posts).to_list() == terms.tokenised(texts).to_list()
 
 
 def test_a_tag_comes_with_its_words_and_posts(model):
