@@ -38,6 +38,8 @@ class _Directive(rst.Directive):
     has_content = True
 
     def run(self) -> list[nodes.Node]:
+        if isinstance(self.state, states.SubstitutionDef):  # A picture, or raw text such as <br>.
+            return [_Html(markup=" ")]
         settings, lines = self.state.document.settings, self.content
         argument = self.block_text.partition("\n")[0].partition("::")[2].strip()
         lines = lines[1:] if argument else lines
@@ -49,7 +51,8 @@ class _Directive(rst.Directive):
         lead = self.state.inline_text(shown.lead, self.lineno)[0]
         holder = nodes.container("", nodes.paragraph("", "", *lead), _Html(markup=shown.markup))
         if shown.content_start is not None:
-            self.state.nested_parse(lines[shown.content_start :], self.content_offset, holder)
+            content, has_sections = lines[shown.content_start :], self.name in ("only", "ifconfig")
+            self.state.nested_parse(content, self.content_offset, holder, has_sections)
         return [holder] if lead or shown.markup or len(holder) > 2 else []
 
 

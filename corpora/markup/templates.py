@@ -22,10 +22,10 @@ _TAG = re.compile(
 )
 _ARGUMENT = re.compile(r"""(?:([\w-]++) *+= *+)?(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(\S++))""")
 _CODE_NAMES = re.compile(r"highlight|code(block|-block|-toggle)?|output|mermaid|prism|terminal")
-_UNSHOWN_NAMES = ("comment", "capture", "todo")
+_UNSHOWN_NAMES = ("comment", "todo")
 _ADDRESS_NAMES = ("ref", "relref", "link", "post_url")
 _INCLUDE_NAMES = ("include", "include_relative", "include-markdown", "readfile")
-_WORDLESS_NAMES = re.compile(r".*(icon|param|im(a?ge?|g)|video|tube)|if|els.*|unless|when|case|for")
+_WORDLESS_NAMES = re.compile(r".*(icon|param|im(a?ge?|g)|video|tube)|if|unless|case|for")
 _WORD_ARGUMENTS = ["title", "header", "heading", "summary", "label", "caption", "text", "content"]
 _WORD_ARGUMENTS += ["subtitle", "description"]
 
@@ -48,6 +48,12 @@ def without_tags(text: str, context: Context) -> str:
             pieces.append(_value(tag["value"], context))
         elif closing and name in _UNSHOWN_NAMES:
             at = closing.end()
+        elif (
+            closing and name == "capture" and text.count(" ", at, min(at + 99, closing.start())) < 3
+        ):
+            at = closing.end()  # Longer text is a note, which an included box shows.
+        elif name in ("else", "elsif", "elif", "when"):
+            pieces.append(" " * (margin_at(text, tag.start()) is None))
         elif closing and (_CODE_NAMES.fullmatch(name) or _is_code_tab(tag)):
             pieces.append(_code(text[at : closing.start()], margin_at(text, tag.start())))
             at = closing.end()

@@ -184,6 +184,17 @@ Seal
 
 >>> prime(1)
 True
+
+.. |br| raw:: html
+
+   <br>
+
+.. only:: html
+
+   Care
+   ~~~~
+
+   Oil |br| it.
 """
 
 
@@ -205,6 +216,8 @@ def test_restructuredtext(site):
         "prose: Kept.",
         "prose: Mind the valve.",
         "code: >>> prime(1)\nTrue",
+        "heading: Care",
+        "prose: Oil it.",
     ]
 
 
@@ -277,7 +290,7 @@ Hose::
 |===
 |Part
 |Size
-2+|All
+2+|All 5 m
 |Hose
 a|12 \\| 14
 |===
@@ -311,7 +324,7 @@ def test_asciidoc(site):
         "item: Hose",
         "prose: A tube.",
         "header: Part | Size",
-        "row: All",
+        "row: All 5 m",
         "row: Hose | 12 | 14",
         "row: Tap | 3",
         "heading: Older heading",

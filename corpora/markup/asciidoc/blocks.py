@@ -23,7 +23,7 @@ _UNSHOWN = re.compile(r"//(?!/).*+|\w++::(?:[^\s\[][^\[]*+)?\[.*\]|'{3,}+|<<<|\+
 _NOTE = re.compile(r"(NOTE|TIP|IMPORTANT|WARNING|CAUTION): ")
 _CALLOUT = re.compile(r"(?<! ) ++(?:(?://|#|;;) ?)?(?:<(?:\d++|\.)> ?){1,5}+$", re.M)
 _CELL_STYLE = re.compile(
-    r"(?<!\S)(?:(\d{1,3}+)?(?:\.(\d{1,3}+))?([+*]))?[<^>]?(?:\.[<^>])?([a-z])?$"
+    r"(?<!\S)(?:(\d{1,3}+)?(?:\.(\d{1,3}+))?([+*]))?[<^>]?(?:\.[<^>])?([a-z])?\Z"
 )
 _CODE_STYLES = ("source", "listing", "literal", "verse")
 _MAX_DEPTH = 50
