@@ -4,6 +4,7 @@ import argparse
 import functools
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,10 @@ def main() -> None:
     tf.config.threading.set_intra_op_parallelism_threads(1)
     tf.config.threading.set_inter_op_parallelism_threads(1)
     encoder, sample = SentenceEncoder.from_pretrained(given.model), blocks(given.data, given.rounds)
-    sides = {"float32": functools.partial(encoder.encode, exact=True), "clozeflow": encoder.encode}
+    sides: dict[str, Callable[[list[str]], np.ndarray]] = {
+        "float32": functools.partial(encoder.encode, exact=True),
+        "clozeflow": encoder.encode,
+    }
     if given.model == SMALL:
         peer = Peer(ONNX, "onnx/model_quantized.onnx", encoder.architecture.max_tokens)
         for size in _PEER_BATCHES:

@@ -1,5 +1,6 @@
 """Encodes many texts by the quickest way that keeps their vectors: LiteRT's int8, or Keras."""
 
+import functools
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -39,7 +40,7 @@ class Engine:
             "GPU"
         )
         self._in_keras = {
-            bulk: _graph(lambda *tokens, bulk=bulk: encoder.vectors(*tokens, bulk), _IDS, _LENGTHS)
+            bulk: _graph(functools.partial(encoder.vectors, bulk=bulk), _IDS, _LENGTHS)
             for bulk in (False, True)
         }
         self._embed = _graph(

@@ -55,7 +55,7 @@ class Repository:
     def unsupported(self, cause: str) -> EncoderError:
         return self.error(f"not supported, because {cause}", f"Choose {_SUPPORTED[self._section]}")
 
-    def expect(self, stated: Mapping[str, Any], owner: str = "its", **usual: Any) -> None:
+    def expect(self, stated: Mapping[str, Any], owner: str = "its", /, **usual: Any) -> None:
         """Refuses a setting that is not the usual one. None stands for any empty value."""
         for key, value in usual.items():
             if (found := stated.get(key, value)) != value and (value is not None or found):

@@ -22,7 +22,7 @@ _TO_LATIN_1 = {256 + place: byte for place, byte in enumerate(_UNPRINTABLE) if b
 def model_proto(architecture: Architecture) -> bytes:
     """A BPE model reads single words, with each byte as its character in Latin-1."""
     is_unigram = architecture.tokenizer == "Unigram"
-    pieces = []
+    pieces: list[bytes] = []
     for piece, score in zip(architecture.vocabulary, architecture.scores, strict=True):
         if score is None:
             pieces.append(_piece(f"{_UNUSED}{len(pieces)}", 0, _CONTROL))
