@@ -101,7 +101,7 @@ def _figures(table: dict[str, Any]) -> dict[str, Any]:
             kept[key] = value
         elif isinstance(value, dict):
             kept[key] = _figures(value)
-        elif key == "comparisons":
+        elif isinstance(value, list) and key == "comparisons":
             kept[key] = list(map(_figures, value))
     return kept
 
