@@ -19,31 +19,34 @@ from components import progress
 from corpora import storage
 
 
-class MappingExecutor(BaseBeamExecutor):
+class BeamExecutor(BaseBeamExecutor):
+    """Each method takes one of the step's outputs, through which the workers' results come back."""
+
+    def result(self, artifact: str, stage: Callable[[beam.Pipeline], beam.PCollection]) -> Any:
+        """Runs a stage that ends in one element, which must be of JSON's values."""
+        path = os.path.join(artifact, "scratch.json")
+        with self._make_beam_pipeline() as pipeline:
+            _ = stage(pipeline) | "Result" >> beam.Map(functools.partial(storage.write_json, path))
+        result = storage.read_json(path)
+        storage.remove(path)
+        return result
+
     def map(
         self, artifact: str, label: str, work: Callable[[Any], Any], items: Sequence[Any]
     ) -> list[Any]:
-        """Calls `work` on each item, on Beam's workers. The results, in order, must be JSON's.
-
-        Args:
-            artifact: One of the step's outputs, through which the results come back.
-        """
+        """Calls `work` on each item, and gives the results in any order."""
         if not items:
             return []
         progress.start(len(items), "parts")
-        scratch = os.path.join(artifact, "scratch")
-        paths = [os.path.join(scratch, f"{number}.json") for number in range(len(items))]
-        with self._make_beam_pipeline() as pipeline:
-            todo = pipeline | "Items" >> beam.Create(list(zip(paths, items, strict=True)))
-            _ = todo | label >> beam.MapTuple(functools.partial(_do, work))
-        results = list(map(storage.read_json, paths))
-        storage.remove(scratch)
-        return results
+        stage = beam.Create(items) | label >> beam.Map(counted, work) | beam.combiners.ToList()
+        return self.result(artifact, lambda pipeline: pipeline | stage)
 
 
-def _do(work: Callable[[Any], Any], path: str, item: Any) -> None:
-    storage.write_json(path, work(item), indent=None)
+def counted(item: Any, work: Callable[..., Any], *arguments: Any) -> Any:
+    """For `beam.Map`: does the work, and reports that."""
+    done = work(item, *arguments)
     progress.advance(1)
+    return done
 
 
 def split_folder(artifact: Artifact, split: str) -> str:

@@ -62,7 +62,7 @@ class Delta(NamedTuple):
         is_gone = ~stays & ~np.isin(then.key, now.key[~is_same])
         is_unseen = now.trained & ~np.isin(now.digest, then.digest[then.trained])
         counts = (int(own.sum()) for own in (~is_same & ~is_edited, is_edited, is_gone, is_same))
-        return cls(*counts, groups=np.unique(now.group[is_unseen]))  # type: ignore[misc]
+        return cls._make([*counts, np.unique(now.group[is_unseen])])
 
     @property
     def share(self) -> float:

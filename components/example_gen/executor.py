@@ -12,13 +12,13 @@ from tfx.types import Artifact
 from components.corpus.corpus import Corpus, Entry
 from components.example_gen.intake import Intake
 from components.example_gen.settings import ExampleGenSettings, RunFolders
-from components.step import MappingExecutor, split_folder, write_examples
+from components.step import BeamExecutor, split_folder, write_examples
 from corpora.errors import InputError
 
 LOGGER = logging.getLogger("clozeflow")
 
 
-class Executor(MappingExecutor):
+class Executor(BeamExecutor):
     def Do(
         self,
         input_dict: dict[str, list[Artifact]],

@@ -34,7 +34,7 @@ from corpora.notes import read_note
 from corpora.records import Reject
 
 # Calls a function on each of some items, on any machine, and gives the results, which are JSON's
-# values, in order. The label names the step.
+# values. The label names the step.
 Map = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
 _DROPPED = {
     "superseded": "{} is an older copy of a ticket",
@@ -184,7 +184,7 @@ class Intake:
             self._write_entries()
         for task, test_set in self.test_sets.items():
             self.corpus.write(f"test_set_{task}", test_set.examples())
-        found = summary.counts(self) | {
+        found: dict[str, Any] = summary.counts(self) | {
             "evaluation": self.method,
             "evaluation_questions": 0,
             "unfair_versions": self.corpus.splits.unfair_versions,

@@ -114,7 +114,9 @@ class _Cutter:
             )
             yield from ((row, place, *span) for place, span in enumerate(spans))
 
-    def _of(self, section: tuple[int, str], following: tuple[int, str]) -> Iterator[tuple]:
+    def _of(
+        self, section: tuple[int, str], following: tuple[int, str]
+    ) -> Iterator[tuple[str, int, int]]:
         (start, heading), end = section, following[0]
         line_end = self._text.find("\n", start, end)
         line_end = end if line_end < 0 else line_end

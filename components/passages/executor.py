@@ -4,12 +4,10 @@ import functools
 import itertools
 import json
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
-from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 from tfx.types import Artifact
 
 from components import progress
@@ -21,6 +19,7 @@ from components.passages.encoder import pinned
 from components.passages.mentions import Mentions, best_uses, own_uses
 from components.passages.stored import StoredPassages, use_texts
 from components.passages.tuning import fine_tuned
+from components.step import BeamExecutor, counted
 from corpora import storage
 from keras_models.encoder.settings import EncoderSettings
 from keras_models.retrieval.records import Use
@@ -29,7 +28,7 @@ from serving import keras_file
 _LOG = logging.getLogger("clozeflow")
 
 
-class Executor(BaseBeamExecutor):
+class Executor(BeamExecutor):
     def Do(
         self,
         input_dict: dict[str, list[Artifact]],
@@ -50,7 +49,7 @@ class Executor(BaseBeamExecutor):
         corpus.cache.lend(stored.uri, cuts.values())
         stored.write_uses(uses := own_uses(corpus.catalogue, self._cut(corpus, cuts, reuse)))
         if encoder:
-            recipe = [encoder.model_dump()]
+            recipe: list[object] = [encoder.model_dump()]
             if encoder.fine_tune:
                 keras_file.write(fine_tuned(stored, settings["seed"]), stored.uri)
                 recipe.append(storage.digest(stored.uri))
@@ -60,14 +59,12 @@ class Executor(BaseBeamExecutor):
 
     def _cut(self, corpus: Corpus, cuts: dict[Entry, str], reuse: bool) -> list[Use]:
         progress.start(len(cuts), "parts")
-        with self._make_beam_pipeline() as pipeline:
-            self._keep(
-                pipeline
-                | "Shards" >> beam.Create(list(cuts.items()))
-                | "Cut" >> beam.Map(_cut_shard, corpus, self._stored.uri, reuse)
-                | "BestUses" >> beam.CombineGlobally(best_uses)
-            )
-        return list(map(Use._make, self._kept()))
+        stage = (
+            beam.Create(list(cuts.items()))
+            | "Cut" >> beam.Map(counted, _cut_shard, corpus, self._stored.uri, reuse)
+            | "BestUses" >> beam.CombineGlobally(best_uses)
+        )
+        return list(map(Use._make, self.result(self._stored.uri, lambda start: start | stage)))
 
     def _encode(
         self, cache: Cache, cuts: list[str], uses: list[str], folder: str, reuse: bool
@@ -75,9 +72,10 @@ class Executor(BaseBeamExecutor):
         count = len(self._stored.table(["place"]))
         _LOG.info(f"Encoding {count:,} passages and {len(uses):,} uses of entities.")
         progress.start(count + len(uses), "texts")
-        with self._make_beam_pipeline() as pipeline:
+
+        def stage(pipeline: beam.Pipeline) -> beam.PCollection:
             tables = pipeline | "Tables" >> beam.Create(list(map(cache.path, cuts)))
-            self._keep(
+            return (
                 (
                     tables | "Passages" >> beam.FlatMap(_passage_texts),
                     pipeline | "Uses" >> beam.Create(list(_by_file(uses))),
@@ -87,18 +85,10 @@ class Executor(BaseBeamExecutor):
                 | "Encode" >> beam.Map(_encode_file, self._stored.uri, cache, folder, reuse)
                 | "Names" >> beam.combiners.ToList()
             )
+
+        names = self.result(self._stored.uri, stage)
         _encoder.cache_clear()
-        return self._kept()
-
-    def _keep(self, result: beam.PCollection) -> None:
-        """A pipeline's one result comes back through a file."""
-        path = os.path.join(self._stored.uri, "scratch")
-        _ = result | "Write" >> beam.Map(functools.partial(storage.write_json, path))
-
-    def _kept(self) -> Any:
-        result = storage.read_json(path := os.path.join(self._stored.uri, "scratch"))
-        storage.remove(path)
-        return result
+        return names
 
 
 @functools.lru_cache(maxsize=1)
@@ -117,7 +107,6 @@ def _cut_shard(todo: tuple[Entry, str], corpus: Corpus, uri: str, reuse: bool) -
         write_table(cached, cuts := cut(shard))
     mentions = Mentions(shard, cuts, corpus.catalogue)
     write_table(StoredPassages(uri).beside(entry.number, name), mentions.table())
-    progress.advance(1)
     return mentions.uses()
 
 

@@ -5,9 +5,10 @@ import os
 import tensorflow_data_validation as tfdv
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
 from tfx.dsl.component.experimental.decorators import component
-from tfx.dsl.io import fileio
 from tfx.types import artifact_utils, standard_artifacts
 from tfx.utils import io_utils
+
+from corpora import storage
 
 
 @component
@@ -26,7 +27,7 @@ def PreviousSchema(
     count = tfdv.load_stats_binary(io_utils.get_only_uri_in_dir(folder)).datasets[0].num_examples
     current.dataset_constraints.min_examples_count = count // 2
 
-    stored = tfdv.load_schema_text(path) if fileio.exists(path) else current
+    stored = tfdv.load_schema_text(path) if storage.is_file(path) else current
     # The features are ExampleGen's own, so a change of them says nothing of the data.
     known = {feature.name: feature for feature in stored.feature}
     features = [known.get(feature.name, feature) for feature in current.feature]
@@ -36,5 +37,5 @@ def PreviousSchema(
         dataset_constraints=stored.dataset_constraints,
     )
     tfdv.write_schema_text(stored, os.path.join(previous.uri, "schema.pbtxt"))
-    fileio.makedirs(os.path.dirname(path))
+    storage.make_folder(os.path.dirname(path))
     tfdv.write_schema_text(current, path)

@@ -4,7 +4,6 @@ import functools
 import json
 import os
 import pkgutil
-from collections.abc import Callable
 from typing import Any
 
 import apache_beam as beam
@@ -15,7 +14,7 @@ from tfx.types import Artifact
 
 from components import progress
 from components.corpus.corpus import Corpus
-from components.step import split_folder
+from components.step import counted, split_folder
 from components.transform import preprocessing, shards
 from corpora import storage
 
@@ -50,21 +49,21 @@ class Executor(BaseBeamExecutor):
             paths = (
                 pipeline
                 | beam.Create(corpus.entries)
-                | "FindNames" >> beam.Map(_counted, shards.with_names, corpus, scratch)
+                | "FindNames" >> beam.Map(counted, shards.with_names, corpus, scratch)
             )
             # Read twice, so that only paths wait for the vocabularies.
-            counted = (
+            frequent = (
                 paths
                 | beam.Map(shards.tallies)
                 | beam.CombineGlobally(preprocessing.added_up).without_defaults()
                 | beam.Map(preprocessing.frequent, config["min_count"])
             )
-            transform_fn = (counted, rows) | tft_beam.AnalyzeDataset(to_ids)
+            transform_fn = (frequent, rows) | tft_beam.AnalyzeDataset(to_ids)
             _ = transform_fn | tft_beam.WriteTransformFn(graph)
             ready = beam.pvalue.AsSingleton(transform_fn[0])
             tokens = paths | "Read" >> beam.Map(_row, ready)
             ids, _ = ((tokens, rows), transform_fn) | tft_beam.TransformDataset()
-            documents = ids | "Write" >> beam.Map(_counted, shards.write_examples, transformed)
+            documents = ids | "Write" >> beam.Map(counted, shards.write_examples, transformed)
             for name, counter in counters.items():
                 save = functools.partial(storage.write_arrays, os.path.join(graph, f"{name}.npz"))
                 _ = (
@@ -77,9 +76,3 @@ class Executor(BaseBeamExecutor):
 
 def _row(path: str, _vocabularies: object) -> dict[str, Any]:
     return preprocessing.row_of(shards.tallies(path), path)
-
-
-def _counted(shard: Any, work: Callable[..., Any], *arguments: Any) -> Any:
-    done = work(shard, *arguments)
-    progress.advance(1)
-    return done

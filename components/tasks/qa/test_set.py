@@ -44,7 +44,7 @@ class Questions(TestSet):
         given, definitions = self.data.tables.eval_questions, self._definitions()
         asked = {question.context[:1] for question in given}
         named = zip(definitions["defines"], definitions["thread"], strict=True)
-        held = {(tag,): thread for tag, thread in named if (tag,) in asked}
+        held: dict[tuple, str] = {(tag,): thread for tag, thread in named if (tag,) in asked}
         self.questions = [q._replace(thread=held.get(q.context[:1], q.thread)) for q in given]
         note = f" (the definitions of their {len(held):,} tags are not trained on)" * bool(held)
         return so_far._replace(method=f"question files{note}", definitions=frozenset(held.values()))
