@@ -1,7 +1,7 @@
 """Answers, tags and word vectors from a team's own text.
 
 >>> result = clozeflow.run("clozeflow.toml")
->>> clozeflow.load(result.output).ask("What do we compile the sources with?", ["scala"])
+>>> clozeflow.load(result.output).ask("How do I pin a version?").excerpt
 """
 
 import importlib

@@ -17,6 +17,7 @@ from clozeflow.commands import (
     entities,
     evaluate,
     init,
+    mcp,
     neighbors,
     rollback,
     run,
@@ -35,8 +36,8 @@ _TYPERS_CTRL_C = 130
 
 # Plain help: Rich's would double the time of `--help`, and read [qa] as markup.
 app = typer.Typer(
-    help="Word vectors and a fill-in-the-blank entity model, from your tagged text.\n\n"
-    "Example: clozeflow init Posts.xml -o clozeflow.toml && clozeflow run clozeflow.toml",
+    help="Answers, search, tags and word vectors from your team's own text.\n\n"
+    "Example: clozeflow init docs/ -o clozeflow.toml && clozeflow run clozeflow.toml",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -55,6 +56,7 @@ for command in (
     analogy.analogy,
     evaluate.evaluate,
     serve.serve,
+    mcp.mcp,
     versions.versions,
     diff.diff,
     rollback.rollback,

@@ -1,4 +1,4 @@
-"""Telling a user of the base install how to add TFX."""
+"""Telling a user of the base install how to add what a command needs."""
 
 import importlib.metadata
 import importlib.util
@@ -22,17 +22,25 @@ def require_pipeline() -> None:
     raise MissingExtraError(
         "This command needs TFX, which the base install leaves out. Add it with:\n"
         f"  {python} -m pip install uv && {python} -m uv pip install --compile-bytecode "
-        f"--overrides {overrides} {shlex.quote(_requirement())}"
+        f"--overrides {overrides} {shlex.quote(_requirement('pipeline'))}"
     )
 
 
-def _requirement() -> str:
-    """The `pipeline` extra, from the wheel, folder or repository that this copy came from."""
+def require_mcp() -> None:
+    if not importlib.util.find_spec("mcp"):
+        raise MissingExtraError(
+            "This command needs the MCP SDK, which the base install leaves out. Add it with:\n"
+            f"  {shlex.quote(sys.executable)} -m pip install {shlex.quote(_requirement('mcp'))}"
+        )
+
+
+def _requirement(extra: str) -> str:
+    """An extra, from the wheel, folder or repository that this copy came from."""
     origin = importlib.metadata.distribution("clozeflow").read_text("direct_url.json")
     if not origin:
-        return "clozeflow[pipeline]"
+        return f"clozeflow[{extra}]"
     source = json.loads(origin)
     url = source["url"]
     if vcs := source.get("vcs_info"):
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return f"clozeflow[pipeline] @ {url}"
+    return f"clozeflow[{extra}] @ {url}"

@@ -3,9 +3,10 @@
 import os
 
 from clozeflow.calls.embeddings import Embedding, EmbeddingsCalls, Neighbor, Neighbors
+from clozeflow.calls.passages import Match, Passage
 from clozeflow.calls.qa import QACalls
-from clozeflow.calls.replies import Answer, Answers, AttendedFact, Passage, Reply
-from clozeflow.calls.search import Match, SearchCalls
+from clozeflow.calls.replies import Answer, Answers, AttendedFact, Reply
+from clozeflow.calls.search import Matches, SearchCalls, WholePost
 from clozeflow.calls.tags import Tag, TagsCalls
 
 __all__ = [
@@ -14,12 +15,14 @@ __all__ = [
     "AttendedFact",
     "Embedding",
     "Match",
+    "Matches",
     "Model",
     "Neighbor",
     "Neighbors",
     "Passage",
     "Reply",
     "Tag",
+    "WholePost",
     "connect",
     "load",
 ]

@@ -22,6 +22,14 @@ Server = Annotated[
     ),
 ]
 K = Annotated[int, typer.Option("-k", min=1, max=MAX_K, help="How many to list at most.")]
+Tags = Annotated[
+    list[str] | None,
+    typer.Option("--tag", metavar="NAME", help="Only posts with this tag; repeat it for more."),
+]
+Under = Annotated[
+    str,
+    typer.Option(metavar="PREFIX", help="Only posts whose id starts with this.", show_default=False),
+]
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The deadline for --server.")]
 CaFile = Annotated[
     Path | None, typer.Option(metavar="PEM", help="The certificates to trust for a TLS --server.")
@@ -47,6 +55,12 @@ def open_model(
     if ca_file:
         raise InputError("--ca-file is for a TLS --server.")
     return load(given[0]), given[1:]
+
+
+def nothing_matches(tags: Sequence[str], under: str) -> str:
+    tagged = f" tagged {' and '.join(tags)}" * bool(tags)
+    placed = f" whose id starts with {under}" * bool(under)
+    return f"Nothing matches{f' among the posts{tagged}{placed}' * bool(tags or under)}."
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:

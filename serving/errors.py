@@ -2,12 +2,22 @@
 
 from corpora.errors import InputError
 
+_ABILITIES = {
+    "wide": "give more than ten results",
+    "wide_analogy": "give more than ten results",
+    "search": "search",
+    "search_filtered": "filter a search, or give more than ten results",
+    "ask_filtered": "filter by tag or id",
+    "encode": "give its encoder's vectors",
+    "post": "give a whole post",
+}
+
 
 class MissingSignature(InputError):
     """The version that was asked is from before the signature was added."""
 
     def __init__(self, kind: str, signature: str) -> None:
-        can = "give more than ten results" if signature.startswith("wide") else "do that"
+        can = _ABILITIES.get(signature, "do that")
         super().__init__(
             f"This version of the {kind} model cannot {can}: it has no `{signature}` signature, "
             "since an older clozeflow trained it.\nTrain it again: clozeflow run CONFIG"

@@ -8,10 +8,13 @@ from typing import Any, Self
 
 from clozeflow.terminal.escaping import escaped
 from corpora.errors import InputError
+from corpora.records import entity_name
 from serving.clients import Client
 from serving.clients.batches import predict_rows, too_long
 
 USUAL_K, MAX_K = 10, 100
+
+Tags = str | Iterable[str] | None
 
 
 class Calls:
@@ -55,6 +58,15 @@ def warnings_of(row: dict[str, Any]) -> list[str]:
 def log(warnings: Iterable[str]) -> None:
     for warning in warnings:
         logging.getLogger("clozeflow").warning(escaped(warning))
+
+
+def filters(tags: Tags, under: str | None) -> dict[str, str]:
+    """The inputs that a filtered signature adds. Both are empty where nothing is left out."""
+    given = [tags] if isinstance(tags, str) else () if tags is None else tags
+    names = [entity_name(str(tag)) for tag in (given)]
+    if not all(names):
+        raise InputError("A tag to filter by is empty. Name it, or leave it out.")
+    return {"tags": "\t".join(names), "under": under or ""}
 
 
 def is_wide(k: int) -> bool:

@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from clozeflow.calls.base import USUAL_K, Calls, is_wide, log, warnings_of
+from clozeflow.calls.base import USUAL_K, Calls, Tags, filters, is_wide, log, warnings_of
+from clozeflow.calls.passages import Passage
 from clozeflow.calls.records import each_record, plain
 from clozeflow.calls.replies import (
     REPLY_COLUMNS,
     Answer,
     Answers,
     AttendedFact,
-    Passage,
     Reply,
     reply_cells,
 )
@@ -27,25 +27,39 @@ _Asked = tuple[str, str]  # A question and its context, as the signatures take t
 
 _ANSWER = ("answers", "probabilities", "sentence_scores", "context_scores", "spellings")
 _SOURCE = ("source_ids", "source_titles", "source_passages", "source_urls", "source_mentions")
+_PLACE = ("source_headings", "source_tags", "source_kinds")
+_HEADLINE = ("excerpt", "excerpt_kinds", "short", "confidence", "searched_for")
 
 
 class QACalls(Calls):
-    def ask(self, question: str, context: Context = (), k: int = USUAL_K) -> Answers:
-        """The entities that may answer `question`, best first, with `answered` and `sources`.
+    def ask(
+        self,
+        question: str,
+        context: Context = (),
+        k: int = USUAL_K,
+        *,
+        tags: Tags = (),
+        under: str = "",
+    ) -> Answers:
+        """A list of entities, whose attributes hold the `excerpt` that answers, and its `sources`.
 
         Args:
             question: An ordinary question, or a text with `_blank_` where the answer belongs.
             context: Entity names, as a list or joined by spaces. If there are none, the entities
                 named in the question serve. An unknown name is logged with its near matches.
-            k: How many answers to give at most, up to 100.
+            k: How many entities to give at most: up to 100, or up to ten with a filter.
+            tags: Only posts that have all of these are read.
+            under: Only posts whose id starts with this are read.
         """
-        [reply] = self.ask_many([(question, context)], k)
+        [reply] = self.ask_many([(question, context)], k, tags=tags, under=under)
         if reply.error:
             raise InputError(reply.error)
         log(reply.warnings)
-        return Answers(reply.answers, reply.answered, reply.sources, reply.evidence)
+        return reply.answers
 
-    def ask_many(self, questions: Iterable[Any], k: int = USUAL_K) -> Stream[Reply]:
+    def ask_many(
+        self, questions: Iterable[Any], k: int = USUAL_K, *, tags: Tags = (), under: str = ""
+    ) -> Stream[Reply]:
         """A reply to each question, in order. One that cannot be asked gets an `error`.
 
         Args:
@@ -62,12 +76,21 @@ class QACalls(Calls):
             lambda cells: _asked(question_file.question(cells)),
             _asked,
         )
-        replies = self._replies(asked, "wide" if is_wide(k) else "explain", k)
+        signature, only = "wide" if is_wide(k) else "explain", filters(tags, under)
+        if not any(only.values()):
+            replies = self._replies(asked, signature, k, {})
+        elif signature == "wide":
+            raise InputError(f"k is {k}. With a filter, give a number from 1 to {USUAL_K}.")
+        else:
+            replies = self._replies(asked, "ask_filtered", k, only)
         return Stream(replies, questions, REPLY_COLUMNS, reply_cells)
 
-    def _replies(self, questions: Iterator[_Asked], signature: str, k: int) -> Iterator[Reply]:
-        asked, texts = itertools.tee(questions)
-        rows = self._rows_with_problems("qa", signature, ["question", "context"], texts)
+    def _replies(
+        self, questions: Iterator[_Asked], signature: str, k: int, only: dict[str, str]
+    ) -> Iterator[Reply]:
+        asked, again = itertools.tee(questions)
+        sent = ([*texts, *only.values()] for texts in again)
+        rows = self._rows_with_problems("qa", signature, ["question", "context", *only], sent)
         pairs = zip(asked, rows, strict=True)
         while batch := list(itertools.islice(pairs, BATCH_ROWS)):
             # Only a name that the model did not use can be unknown, so most need no look-up.
@@ -88,17 +111,23 @@ def _asked(item: Any) -> _Asked:
     return "" if text is None else str(text), context
 
 
+def _has_failed(row: dict[str, Any]) -> bool:
+    """A model of format 1 has neither `problem` nor `answered`, and fails by naming no entity."""
+    return bool(row["problem"]) or not ("answered" in row or row["answers"][0])
+
+
 def _unused(context: str, row: dict[str, Any]) -> list[str]:
-    if row["problem"] or not row["answers"][0]:
+    if _has_failed(row):
         return []
     used = row["context"].split()
     return [name for name in context_names(context, used) if name not in used]
 
 
 def _reply(question: str, row: dict[str, Any], warnings: list[str], k: int) -> Reply:
-    if row["problem"] or not row["answers"][0]:
+    if _has_failed(row):
         return Reply(Answers(), [], [], _why_empty(question, row))
-    if len(question) > MAX_QUERY_CHARACTERS and BLANK not in question.lower():
+    has_blank = BLANK in question.lower()
+    if len(question) > MAX_QUERY_CHARACTERS and not has_blank:
         # A model of an earlier release answers the start of it, and says nothing.
         limit = f"{len(question):,} characters, and the limit is {MAX_QUERY_CHARACTERS:,}"
         return Reply(Answers(), [], [], f"The question has {limit}.")
@@ -115,6 +144,10 @@ def _reply(question: str, row: dict[str, Any], warnings: list[str], k: int) -> R
         [Passage(*values) for values in filled(*_SOURCE)],
         {name: row[name][: len(best)] for name in more if name not in _ANSWER},
     )
+    for source, *place in zip(answers.sources, *(row.get(n, ()) for n in _PLACE), strict=False):
+        source.at(*place)
+    vars(answers).update((name, row[name]) for name in _HEADLINE if name in row)
+    answers.leads_with_excerpt = bool(answers.excerpt) and not has_blank
     facts = tuple(AttendedFact(*values) for values in filled("facts", "fact_weights"))
     return Reply(answers, row["context"].split(), warnings, "", facts)
 

@@ -1,10 +1,11 @@
 """What a question gets back."""
 
 import html
-import re
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
+from clozeflow.calls.passages import Passage, blocks, place
 from clozeflow.calls.results import Results, as_written
 
 
@@ -31,41 +32,27 @@ class AttendedFact(NamedTuple):
     weight: float
 
 
-class Passage(NamedTuple):
-    """A source of an answer: a passage of one of the user's posts.
-
-    Attributes:
-        id: The post's id in the user's data; for a page, its path.
-        text: The passage, or empty if the model was trained without `qa.quote`.
-        url: The post's address, or empty if the data gave none.
-        mention: The answer as this passage spells it, or empty.
-    """
-
-    id: str
-    title: str
-    text: str
-    url: str = ""
-    mention: str = ""
-
-    def pieces(self) -> list[str]:
-        """The text, cut so that every second piece is the mention: before, mention, after, …"""
-        if not self.mention:
-            return [self.text]
-        mention = r"\s+".join(map(re.escape, self.mention.split()))
-        whole = re.split(rf"(?i)(?<![^\W_])({mention})(?![^\W_])", self.text)
-        # Not every script puts spaces between its words.
-        return whole if len(whole) > 1 else re.split(f"({mention})", self.text)
-
-
 class Answers(Results[Answer]):
-    """The answers to one question, best first.
+    """The reply to one question. Its items are entities, best first; a model may have none.
 
     Attributes:
-        answered: False where the text does not seem to say. The answers are then only guesses.
+        excerpt: The lines of the first source that answer, as they stand there. Empty if the model
+            does not quote.
+        excerpt_kinds: A letter for each of those lines, which is `c` for code.
+        short: The answer in a few words, or empty unless it is probably right.
+        confidence: The probability that the excerpt answers the question. None from a model that
+            is older than excerpts.
+        answered: Whether to believe the excerpt; with a blank or no excerpt, the first entity.
+        leads_with_excerpt: Whether the excerpt is the answer to show, and not the first entity.
         sources: Up to three passages, best first; if not `answered`, the nearest ones.
-        evidence: What else `explain` gives of each answer's score, such as `passages_evidence`,
+        searched_for: The question as it was read, if its spelling was mended.
+        evidence: What else `explain` gives of each entity's score, such as `passages_evidence`,
             the part of `sentence_score` that comes from the passages.
     """
+
+    excerpt = excerpt_kinds = short = searched_for = ""
+    confidence: float | None = None
+    leads_with_excerpt = False
 
     def __init__(
         self,
@@ -75,25 +62,37 @@ class Answers(Results[Answer]):
         evidence: dict[str, list[float]] | None = None,
     ) -> None:
         super().__init__(answers, Answer._fields)
-        self.answered, self.sources = answered, Results(sources, Passage._fields)
+        self.answered = answered
+        self.sources = Results(sources, (*Passage._fields, "heading", "tags"))
         self.evidence = evidence or {}
 
     def _repr_html_(self) -> str:
-        verdict = "" if self.answered else "<p><b>I don't know.</b> These are only guesses.</p>"
         label = "<p>Sources:</p>" if self.answered else "<p>The nearest passages:</p>"
         quotes = label * bool(self.sources) + "".join(map(_quote, self.sources))
-        return verdict + super()._repr_html_() + as_written(quotes)
+        verdict = "" if self.answered else "<p><b>I don't know.</b> What follows is a guess.</p>"
+        if not self.leads_with_excerpt:
+            return verdict + (super()._repr_html_() if self else "") + as_written(quotes)
+        short = f"<p><b>{html.escape(self.short)}</b></p>" * bool(self.short)
+        excerpt = "".join(
+            ("<pre>{}</pre>" if is_code else "<p>{}</p>").format(html.escape(text))
+            for is_code, text in blocks(self.excerpt, self.excerpt_kinds)
+        )
+        confidence = f"<p><small>Confidence {self.confidence:.0%}</small></p>"
+        return verdict + as_written(short + excerpt + confidence + quotes)
 
 
 def _quote(passage: Passage) -> str:
     pieces = enumerate(map(html.escape, passage.pieces()))
     text = "".join(f"<mark>{piece}</mark>" if n % 2 else piece for n, piece in pieces)
-    title, place = html.escape(passage.title), html.escape(passage.url or passage.id)
-    return f"<blockquote><b>{title}</b> <code>{place}</code><br>{text}</blockquote>"
+    title, address = html.escape(place(passage)), html.escape(passage.url or passage.id)
+    return (
+        '<blockquote style="white-space: pre-wrap">'
+        f"<b>{title}</b> <code>{address}</code><br>{text}</blockquote>"
+    )
 
 
 class _ReplyFields(NamedTuple):
-    answers: list[Answer]
+    answers: Answers
     context: list[str]
     warnings: list[str]
     error: str = ""
@@ -110,24 +109,18 @@ class Reply(_ReplyFields):
         error: Why the question cannot be answered, or empty.
         facts: From a memory network, up to ten, the heaviest first.
         question: The question as it was asked.
+        excerpt, short, confidence, answered, sources, searched_for, evidence: As in `Answers`.
     """
 
     question = ""
 
-    @property
-    def answered(self) -> bool:
-        """False where the model does not know, or there is an error."""
-        return getattr(self.answers, "answered", bool(self.answers))
-
-    @property
-    def sources(self) -> list[Passage]:
-        """Up to three passages, best first."""
-        return getattr(self.answers, "sources", [])
-
-    @property
-    def evidence(self) -> dict[str, list[float]]:
-        """As in `Answers`."""
-        return getattr(self.answers, "evidence", {})
+    excerpt = property(attrgetter("answers.excerpt"))
+    short = property(attrgetter("answers.short"))
+    confidence = property(attrgetter("answers.confidence"))
+    answered = property(attrgetter("answers.answered"))
+    sources = property(attrgetter("answers.sources"))
+    searched_for = property(attrgetter("answers.searched_for"))
+    evidence = property(attrgetter("answers.evidence"))
 
     def to(self, question: str) -> Self:
         """Records which question this is the reply to."""
@@ -136,21 +129,22 @@ class Reply(_ReplyFields):
 
     def _repr_html_(self) -> str:
         notes = filter(None, [self.question, self.error, *self.warnings])
-        answers = Answers(self.answers, self.answered, self.sources)
         said = as_written("".join(f"<p>{html.escape(note)}</p>" for note in notes))
-        return said + ("" if self.error else answers._repr_html_())
+        return said + ("" if self.error else self.answers._repr_html_())
 
 
 REPLY_COLUMNS = (
-    *("question", "answer", "probability", "answered", "source_id", "source_title", "source_text"),
+    *("question", "excerpt", "short", "confidence", "answered", "answer", "probability"),
+    *("source_id", "source_title", "source_text"),
     *("answers", "probabilities", "context", "warnings", "error"),
 )
 
 
 def reply_cells(reply: Reply) -> tuple[Any, ...]:
     """A reply as a row of `REPLY_COLUMNS`."""
+    headline = reply.excerpt, reply.short, reply.confidence, reply.answered
     best = reply.answers[0][:2] if reply.answers else (None, None)
     source = reply.sources[0][:3] if reply.sources else (None, None, None)
     names, probabilities = ([answer[n] for answer in reply.answers] for n in (0, 1))
     notes = reply.context, reply.warnings, reply.error
-    return reply.question, *best, reply.answered, *source, names, probabilities, *notes
+    return reply.question, *headline, *best, *source, names, probabilities, *notes

@@ -30,11 +30,14 @@ class Results(list[Item]):
         self._columns, self.warnings = tuple(columns), list(warnings)
 
     def to_frame(self) -> "pd.DataFrame":
-        """A DataFrame with a row for each item, and a column for each of its fields."""
-        return frame(self, self._columns)
+        """A DataFrame with a row for each item, and a column for each of its attributes."""
+        return frame(self._rows(), self._columns)
 
     def _repr_html_(self) -> str:
-        return html_table(self._columns, self)
+        return html_table(self._columns, self._rows())
+
+    def _rows(self) -> list[list[Any]]:
+        return [[getattr(item, name) for name in self._columns] for item in self]
 
 
 class Stream(Generic[Item]):
@@ -98,7 +101,7 @@ def as_written(markup: str) -> str:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value[:3])) + ", …" * (len(value) > 3)
     text = f"{value:.3f}" if isinstance(value, float) else "" if value is None else str(value)
     return text[:_CELL_CHARACTERS] + "…" * (len(text) > _CELL_CHARACTERS)

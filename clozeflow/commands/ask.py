@@ -3,13 +3,15 @@
 import logging
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from clozeflow import quoting
-from clozeflow.model import Answer, Model, Reply
-from clozeflow.querying import MODEL_HELP, CaFile, K, Server, Timeout, open_model, print_table
+from clozeflow.calls.base import MAX_K, USUAL_K
+from clozeflow.model import Answer, Reply
+from clozeflow.querying import MODEL_HELP, CaFile, Server, Tags, Timeout, Under, nothing_matches, open_model, print_table
 from corpora.errors import InputError
 from corpora.records import BLANK
 
@@ -24,6 +26,8 @@ def ask(
             help=f"{MODEL_HELP} Then a question, or a text with {BLANK} where the answer belongs.",
         ),
     ] = None,
+    tags: Tags = None,
+    under: Under = "",
     context: Annotated[
         list[str] | None,
         typer.Option(
@@ -36,7 +40,7 @@ def ask(
         bool,
         typer.Option(
             "--explain",
-            help="Show the scores that add up to each answer, and a memory model's facts.",
+            help="Show the scores that add up to each entity, and a memory model's facts.",
         ),
     ] = False,
     file: Annotated[
@@ -47,53 +51,83 @@ def ask(
             "with the columns question and context, or one question a line.",
         ),
     ] = None,
-    k: K = 10,
+    k: Annotated[
+        int | None,
+        typer.Option(
+            "-k", min=1, max=MAX_K, help="List this many entities. Default: ten, for a blank."
+        ),
+    ] = None,
     server: Server = None,
     timeout: Timeout = 30,
     ca_file: CaFile = None,
 ) -> None:
-    """Answer a question with one of your entities, and show the passages that say so.
+    """Answer a question with the lines of your text that say so, or fill in a blank.
 
-    Example: clozeflow ask runs/wiki "Where do I log my hours?"
+    Example: clozeflow ask runs/wiki "How do I pin a version?"
 
     Example: clozeflow ask runs/foldoc "_blank_ is a build tool for Scala" --context scala
     """
     names = ["QUESTION"] if file is None else []
     model, rest = open_model(arguments, names, server, timeout, ca_file)
+    context, tags = context or [], tags or []
     with model:
-        if file is None:
-            _answer_one(model, rest[0], context or [], explain, k)
-        else:
-            _answer_file(model, file, context or [], explain, k)
+        ask_many = partial(model.ask_many, k=k or USUAL_K, tags=tags, under=under)
+        if file is not None:
+            from clozeflow import question_file, record_file
 
+            def answer(records: Iterator[record_file.Asked]) -> Iterator[dict[str, Any]]:
+                replies = ask_many((asked.text, [*asked.context, *context]) for asked in records)
+                return (_fields(reply, explain) for reply in replies)
 
-def _answer_one(model: Model, question: str, context: list[str], explain: bool, k: int) -> None:
-    [reply] = model.ask_many([(question, context)], k)
+            return record_file.print_lines(file, question_file.read(file), answer, "questions")
+        [reply] = ask_many([(question := rest[0], context)])
     hint = f"To answer a file of questions: --file {question}" * os.path.isfile(question)
     if reply.error:
         raise InputError(f"{reply.error}\n{hint}".strip())
     for warning in filter(None, [*reply.warnings, hint]):
         logger.warning(warning)
-    if not reply.answered:
-        print("I don't know. These are only guesses:")
-    rows = [_cells(answer) for answer in reply.answers]
-    if explain:
-        print_table([[f"context: {' '.join(reply.context) or '(none)'}"]])
-        headings = ["answer", "probability", "sentence score", "context score"]
-        for name, scores in reply.evidence.items():
-            headings.append(name.removesuffix("s").replace("_", " "))
-            rows = [(*row, f"{score:.2f}") for row, score in zip(rows, scores, strict=True)]
-        print_table([headings, *rows])
-        if reply.facts:
-            print()
-            facts = [(fact.text, f"{fact.weight:.3f}") for fact in reply.facts]
-            print_table([("fact", "attention"), *facts])
+    if reply.searched_for:
+        print(f"Searched for: {reply.searched_for}\n")
+    if reply.sources or (reply.answers and (reply.answered or not (tags or under))):
+        _print_reply(reply, explain, with_entities=explain or k is not None)
     else:
-        print_table([row[:2] for row in rows])
-    if reply.sources:
-        print("\nSources:" if reply.answered else "\nThe nearest passages:")
-    for number, passage in enumerate(reply.sources, 1):
+        print("I don't know.", nothing_matches(tags, under))
+
+
+def _print_reply(reply: Reply, explain: bool, with_entities: bool) -> None:
+    sources, label = list(enumerate(reply.sources, 1)), "Sources:"
+    if reply.answers.leads_with_excerpt:
+        quoting.print_excerpt(reply.answers)
+        if with_entities and reply.answers:
+            print("\nEntities:")
+            _print_entities(reply, explain)
+        sources, label = sources[1:], "Other sources:"
+    elif reply.answers:
+        if not reply.answered:
+            print("I don't know. These are only guesses:")
+        _print_entities(reply, explain)
+    else:
+        print("This model names no entities, and quotes only with quote = true under [qa].")
+    if sources:
+        print(f"\n{label}" if reply.answered else "\nThe nearest passages:")
+    for number, passage in sources:
         quoting.print_passage(f"{number}.", passage)
+
+
+def _print_entities(reply: Reply, explain: bool) -> None:
+    rows = [_cells(answer) for answer in reply.answers]
+    if not explain:
+        return print_table([row[:2] for row in rows])
+    print_table([[f"context: {' '.join(reply.context) or '(none)'}"]])
+    headings = ["answer", "probability", "sentence score", "context score"]
+    for name, scores in reply.evidence.items():
+        headings.append(name.removesuffix("s").replace("_", " "))
+        rows = [(*row, f"{score:.2f}") for row, score in zip(rows, scores, strict=True)]
+    print_table([headings, *rows])
+    if reply.facts:
+        print()
+        facts = [(fact.text, f"{fact.weight:.3f}") for fact in reply.facts]
+        print_table([("fact", "attention"), *facts])
 
 
 def _cells(answer: Answer) -> tuple[str, ...]:
@@ -105,26 +139,9 @@ def _cells(answer: Answer) -> tuple[str, ...]:
     )
 
 
-def _answer_file(model: Model, path: str, context: list[str], explain: bool, k: int) -> None:
-    from clozeflow import question_file, record_file
-
-    def answer(records: Iterator[record_file.Asked]) -> Iterator[dict[str, Any]]:
-        replies = model.ask_many(((asked.text, [*asked.context, *context]) for asked in records), k)
-        return (_fields(reply, explain) for reply in replies)
-
-    record_file.print_lines(path, question_file.read(path), answer, "questions")
-
-
 def _fields(reply: Reply, explain: bool) -> dict[str, Any]:
     answers = reply.answers
-    fields: dict[str, Any] = {
-        "question": reply.question,
-        "context": reply.context,
-        "answered": reply.answered,
-        "answers": [answer.name for answer in answers],
-        "probabilities": [round(answer.probability, 6) for answer in answers],
-        "sources": [quoting.keys(passage) for passage in reply.sources],
-    }
+    fields = {"question": reply.question, "context": reply.context, **quoting.answer_keys(answers)}
     if any(answer.spelling for answer in answers):
         fields["spellings"] = [answer.spelling for answer in answers]
     if explain:

@@ -8,8 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from clozeflow import quoting
-from clozeflow.model import Model, Passage
-from clozeflow.querying import MODEL_HELP, CaFile, Server, Timeout, open_model
+from clozeflow.querying import (
+    MODEL_HELP,
+    CaFile,
+    K,
+    Server,
+    Tags,
+    Timeout,
+    Under,
+    nothing_matches,
+    open_model,
+)
 
 logger = logging.getLogger("clozeflow")
 
@@ -19,6 +28,9 @@ def search(
         list[str] | None,
         typer.Argument(metavar="MODEL TEXT", help=f"{MODEL_HELP} Then a query, or a whole post."),
     ] = None,
+    k: K = 10,
+    tags: Tags = None,
+    under: Under = "",
     file: Annotated[
         str | None,
         typer.Option(
@@ -31,35 +43,29 @@ def search(
     timeout: Timeout = 30,
     ca_file: CaFile = None,
 ) -> None:
-    """List the posts that match a query, or are like a new post.
+    """List the posts that match a query, or are like a new post, each with its best passage.
 
-    Example: clozeflow search runs/wiki "rotate the database password"
+    Example: clozeflow search runs/wiki "rotate the database password" --under runbooks/
     """
     model, rest = open_model(arguments, ["TEXT"] if file is None else [], server, timeout, ca_file)
+    tags = tags or []
     with model:
-        if file is None:
-            _search_one(model, rest[0])
-        else:
-            _search_file(model, file)
+        if file is not None:
+            from clozeflow import record_file, text_file
 
+            def answer(records: Iterator[record_file.Asked]) -> Iterator[dict[str, Any]]:
+                texts = (asked.text for asked in records)
+                for _, results, error in model.search_many(texts, k, tags=tags, under=under):
+                    notes = {"warnings": results.warnings, "error": error}
+                    yield quoting.match_keys(results) | notes
 
-def _search_one(model: Model, text: str) -> None:
-    if os.path.isfile(text):
-        logger.warning("Searching for the file's name. For its records, write --file %s", text)
-    matches = model.search(text)
+            return record_file.print_lines(file, text_file.read(file), answer, "texts")
+        if os.path.isfile(text := rest[0]):
+            logger.warning("Searching for the file's name. For its records, write --file %s", text)
+        matches = model.search(text, k, tags=tags, under=under)
+    if matches.searched_for:
+        print(f"Searched for: {matches.searched_for}\n")
     for match in matches:
-        passage = Passage(match.id, match.title, match.text, match.url)
-        quoting.print_passage(f"{match.score:6.3f}", passage)
+        quoting.print_passage(f"{match.score:6.3f}", match)
     if not matches:
-        logger.warning("No post matches.")
-
-
-def _search_file(model: Model, path: str) -> None:
-    from clozeflow import record_file, text_file
-
-    def answer(records: Iterator[record_file.Asked]) -> Iterator[dict[str, Any]]:
-        for found in model.search_many(asked.text for asked in records):
-            results = [quoting.keys(m) | {"score": round(m.score, 6)} for m in found.results]
-            yield {"results": results, "warnings": found.results.warnings, "error": found.error}
-
-    record_file.print_lines(path, text_file.read(path), answer, "texts")
+        print(nothing_matches(tags, under))
