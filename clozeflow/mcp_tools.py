@@ -96,7 +96,7 @@ def _explained() -> Iterator[None]:
 def server_of(model: Model) -> MCPServer:
     server = MCPServer(
         "clozeflow",
-        instructions="Searches and quotes the team's own documents. Cite a source by its url or id.",
+        instructions="Quotes the team's own documents. Cite a source by its url or id.",
         version=importlib.metadata.version("clozeflow"),
         log_level="WARNING",
     )

@@ -28,7 +28,9 @@ Tags = Annotated[
 ]
 Under = Annotated[
     str,
-    typer.Option(metavar="PREFIX", help="Only posts whose id starts with this.", show_default=False),
+    typer.Option(
+        metavar="PREFIX", help="Only posts whose id starts with this.", show_default=False
+    ),
 ]
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="The deadline for --server.")]
 CaFile = Annotated[

@@ -19,10 +19,19 @@ READ_CHARACTERS = 1000
 """How much of a text is read, which bounds the work for a row."""
 MOST_GUESSES = 4
 """How many of a text's unknown words get a vector from their spelling."""
+PHRASE_WORDS = 5
+"""The most words that make a phrase, and not a sentence."""
 
 EMPTY = "The text is empty."
 TOO_LONG = f"The text has more than {MAX_ROW_CHARACTERS:,} characters."
 CUT = f"Only the first {READ_CHARACTERS:,} characters of the text were read."
+SENTENCE = (
+    "The text is too long for a phrase, and word vectors cannot represent a sentence: this is only "
+    "the mean of its words. For a sentence's meaning, use the qa model's `encode`."
+)
+WORDS_LEFT_OUT = (
+    "The vector leaves out some of the text's words, since the model has none for them."
+)
 NOTHING_ALIKE = "The text is not in the vocabulary, and no word there is spelt like it."
 UNKNOWN_WORD = "One of the three words is not in the vocabulary."
 
@@ -57,11 +66,11 @@ class WordVectors(tf.Module):
     def embed(self, text: tf.Tensor) -> Columns:
         """A vector for any text. One that is not `known` is made from its words and spelling."""
         found, (start, fits, is_cut) = self.vector(text), _start(text)
-        made = self._compose(tf.where(found["known"], "", start))
+        made, warning = self._compose(tf.where(found["known"], "", start))
         is_made = tf.reduce_any(made != 0, axis=1)
         problem = tf.where(tf.strings.strip(start) == "", EMPTY, NOTHING_ALIKE)
         problem = tf.where(found["known"] | is_made, "", tf.where(fits, problem, TOO_LONG))
-        warning = tf.where(is_cut & (problem == ""), CUT, "")
+        warning = tf.where(problem == "", tf.where(is_cut, CUT, warning), "")
         return found | {"vector": found["vector"] + made, "problem": problem, "warning": warning}
 
     def neighbors(self, word: tf.Tensor) -> Columns:
@@ -95,8 +104,8 @@ class WordVectors(tf.Module):
         ids = tf.where(is_cut, -1, self.ids.lookup(as_token(start)))
         return tf.maximum(ids, 0), ids >= 0
 
-    def _compose_words(self, text: tf.Tensor) -> tf.Tensor:
-        """The mean direction of each text's words, at the length that their vectors have."""
+    def _compose_words(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The mean direction of each text's words, at their vectors' length, and a warning."""
         count, tokens = tf.size(text), tokenize(text)
         rows = ranges(0, tf.cast(tokens.row_lengths(), tf.int32))[0]
         words, rows = self._parts(tokens.values, rows)
@@ -108,6 +117,13 @@ class WordVectors(tf.Module):
         guessed, shares = self.guesser(tf.gather(words, unknown))
         shares = tf.math.divide_no_nan(shares, tf.reduce_sum(shares, 1, keepdims=True))
         owners = tf.broadcast_to(tf.gather(rows, unknown)[:, None], tf.shape(guessed))
+        spelt_alike = tf.gather(unknown, tf.where(tf.reduce_any(shares > 0, 1))[:, 0])
+        counts, used = (
+            tf.math.unsorted_segment_sum(tf.ones_like(each), each, count)
+            for each in (rows, tf.gather(rows, tf.concat([known, spelt_alike], 0)))
+        )
+        warning = tf.where(used < counts, WORDS_LEFT_OUT, "")
+        warning = tf.where(counts > PHRASE_WORDS, SENTENCE, warning)
 
         ranks = tf.cast(tf.gather(ids, known) + 1, tf.float32)
         weights = tf.concat([ranks / (ranks + _HALF_WEIGHT_RANK), tf.reshape(shares, [-1])], 0)
@@ -124,7 +140,7 @@ class WordVectors(tf.Module):
         )
         sums = tf.sparse.sparse_dense_matmul(mix, self.vectors)
         sums = tf.ensure_shape(sums, [None, self.vectors.shape[1]])
-        return tf.math.l2_normalize(sums, axis=1) * length[:, None]
+        return tf.math.l2_normalize(sums, axis=1) * length[:, None], warning
 
     def _parts(self, tokens: tf.Tensor, rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Drops punctuation, and splits a token like `blue-green` unless it is known or a slip."""

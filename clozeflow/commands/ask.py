@@ -11,7 +11,17 @@ import typer
 from clozeflow import quoting
 from clozeflow.calls.base import MAX_K, USUAL_K
 from clozeflow.model import Answer, Reply
-from clozeflow.querying import MODEL_HELP, CaFile, Server, Tags, Timeout, Under, nothing_matches, open_model, print_table
+from clozeflow.querying import (
+    MODEL_HELP,
+    CaFile,
+    Server,
+    Tags,
+    Timeout,
+    Under,
+    nothing_matches,
+    open_model,
+    print_table,
+)
 from corpora.errors import InputError
 from corpora.records import BLANK
 

@@ -27,14 +27,14 @@ def serve(
         Path | None,
         typer.Option(
             metavar="PATH",
-            help="Append each question to this JSON Lines file, which ask --file reads. "
-            "It holds what users typed. Implies --embedded.",
+            help="Append each question, search and reader's mark to this JSON Lines file, which "
+            "evaluate and training read. It holds what users typed. Implies --embedded.",
         ),
     ] = None,
 ) -> None:
     """Serve the models over TF Serving's gRPC and REST API, and follow new versions.
 
-    This starts an embedded server, which also has a page for trying the models. With
+    This starts an embedded server, which also has a page to ask and search on. With
     --host 0.0.0.0 and models on a disk, it starts tensorflow_model_server if that is on PATH.
 
     Example: clozeflow serve runs/foldoc

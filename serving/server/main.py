@@ -100,7 +100,9 @@ async def _serve(
     server.add_insecure_port(f"unix-abstract:{inner[1:]}" if inner[0] == "\0" else f"unix:{inner}")
     await server.start()
     # A request whose client has left gives up its place in line.
-    runner = web.AppRunner(rest_api.create(manager), access_log=None, handler_cancellation=True)
+    runner = web.AppRunner(
+        rest_api.create(manager, log), access_log=None, handler_cancellation=True
+    )
     await runner.setup()
 
     async def rest_connection() -> RestConnection:
@@ -117,7 +119,7 @@ async def _serve(
         limits.MAX_ROW_CHARACTERS,
     )
     page = f"http://{ports.address(rest)}/"
-    print(f"gRPC at {ports.address(grpc)}; REST and a page to try at {page}", flush=True)
+    print(f"gRPC at {ports.address(grpc)}; REST and the page at {page}", flush=True)
 
     watcher = asyncio.create_task(manager.watch())
     await stop.wait()

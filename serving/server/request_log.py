@@ -1,19 +1,30 @@
-"""The questions that the server was asked, as a file of questions."""
+"""What the server was asked, and what readers made of it, as a file of judged questions."""
 
 import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from corpora.errors import InputError
+from corpora.judgements import RIGHT, WRONG
 from corpora.records import BLANK
+from serving.clients.local import plain
 from serving.context_names import context_names
+from serving.errors import Refusal
 from serving.limits import MAX_ROW_CHARACTERS
 from serving.server.batcher import Arrays, Columns
 from serving.store.record import now
+
+Record = dict[str, Any]
+
+_MOST_FOUND = 10
+_LOGGED = (
+    *("problem", "context", "answers", "probabilities"),
+    *("confidence", "answered", "source_ids", "ids"),
+)
 
 logger = logging.getLogger("clozeflow")
 
@@ -36,13 +47,26 @@ class RequestLog:
             ) from None
 
     def add(self, version: int, columns: Columns, outputs: Arrays) -> None:
-        """Logs a request's rows, if they are questions. A failure costs no client its answer."""
-        if set(columns) != {"question", "context"}:
-            return
-        records = _records(version, columns, outputs)
-        lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        """Logs a request's rows, if they are questions or searches."""
+        if "question" in columns and "answer" not in columns:
+            self._write(version, _records(_question, "question", columns, outputs))
+        elif "text" in columns and "ids" in outputs:
+            self._write(version, _records(_search, "text", columns, outputs))
+
+    def mark(self, version: int, question: str, source: str, is_right: bool) -> None:
+        """Logs a reader's judgement of a source. Raises `Refusal` if it cannot be kept."""
+        if not _is_question(question) or not 0 < len(source) <= MAX_ROW_CHARACTERS:
+            raise Refusal("INVALID_ARGUMENT", "A mark needs a question and the id of a source")
+        self._write(version, [{"question": question, RIGHT if is_right else WRONG: [source]}])
+        if self._is_failing:
+            raise Refusal("INTERNAL", "The request log cannot be written")
+
+    def _write(self, version: int, records: Iterable[Record]) -> None:
+        """A failure costs no client its answer."""
+        stamp = {"time": now(), "version": version}
+        lines = "".join(json.dumps(stamp | each, ensure_ascii=False) + "\n" for each in records)
         try:
-            self._append(lines.encode())
+            self._append(lines.encode(errors="replace"))
             self._is_failing = False
         except OSError as error:
             if not self._is_failing:
@@ -57,23 +81,41 @@ class RequestLog:
                 raise OSError(0, "the disk is full")
 
 
-def _records(version: int, columns: Columns, outputs: Arrays) -> Iterator[dict[str, Any]]:
-    """The guess is not called `answer`, lest the model be trained on what it said itself."""
+def _is_question(text: str) -> bool:
+    """Whether a reader of questions would take it."""
+    return bool(text.strip()) and text.lower().count(BLANK) < 2 and len(text) <= MAX_ROW_CHARACTERS
 
-    def text(output: str, *place: int) -> str:
-        return outputs[output][place].decode(errors="replace") if output in outputs else ""
 
-    time = now()
-    for row, asked in enumerate(zip(columns["question"], columns["context"], strict=True)):
-        question, context = (cell.decode(errors="replace") for cell in asked)
-        is_malformed = not question.strip() or question.lower().count(BLANK) > 1
-        if text("problem", row) or is_malformed or len(question + context) > MAX_ROW_CHARACTERS:
-            continue  # No reader of questions would take it.
-        names = context_names(context, text("context", row).split())
-        record = {"time": time, "version": version, "question": question, "context": names}
-        if guess := text("answers", row, 0):
-            probability = round(float(outputs["probabilities"][row, 0]), 4)
-            record |= {"predicted": guess, "probability": probability}
-        if "answered" in outputs:
-            record["answered"] = bool(outputs["answered"][row])
-        yield record
+def _records(
+    outcome: Callable[[Record, Record], Record], key: str, columns: Columns, outputs: Arrays
+) -> Iterator[Record]:
+    """What the model said has names of its own, lest it be trained on that."""
+    said = {name: plain(outputs[name]) for name in _LOGGED if name in outputs}
+    for row, cells in enumerate(zip(*columns.values(), strict=True)):
+        asked = {n: cell.decode(errors="replace") for n, cell in zip(columns, cells, strict=True)}
+        reply = {name: column[row] for name, column in said.items()}
+        is_long = sum(map(len, asked.values())) > MAX_ROW_CHARACTERS
+        if reply.get("problem") or is_long or not _is_question(asked[key]):
+            continue
+        only = {name: asked[name] for name in ("tags", "under") if asked.get(name)}
+        yield {
+            "question": asked[key],
+            **outcome(asked, reply),
+            **({"filter": only} if only else {}),
+        }
+
+
+def _question(asked: Record, reply: Record) -> Record:
+    names = context_names(asked.get("context", ""), reply.get("context", "").split())
+    record: Record = {"context": names}
+    if guess := reply.get("answers", [""])[0]:
+        record |= {"predicted": guess, "probability": round(reply["probabilities"][0], 4)}
+    if "confidence" in reply:
+        record["confidence"] = round(reply["confidence"], 4)
+    if "answered" in reply:
+        record["answered"] = reply["answered"]
+    return record | {"found": list(dict.fromkeys(filter(None, reply.get("source_ids", ()))))}
+
+
+def _search(asked: Record, reply: Record) -> Record:
+    return {"search": True, "found": list(filter(None, reply["ids"][:_MOST_FOUND]))}

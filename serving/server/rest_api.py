@@ -1,5 +1,6 @@
-"""TF Serving's REST routes and metrics, and the page for trying the models."""
+"""TF Serving's REST routes and metrics, and the page with the routes that only it needs."""
 
+import json
 import mimetypes
 import re
 from collections.abc import Awaitable, Callable
@@ -13,6 +14,7 @@ from serving import limits
 from serving.errors import Refusal
 from serving.server import metrics, rest_json
 from serving.server.manager import Manager
+from serving.server.request_log import RequestLog
 from serving.server.rest_connection import RestConnection
 
 _ROUTE = re.compile(
@@ -66,7 +68,7 @@ def _as_json(message: Any) -> dict[str, Any]:
     )
 
 
-async def _answer(manager: Manager, request: web.Request) -> web.Response:
+async def _answer(manager: Manager, log: RequestLog | None, request: web.Request) -> web.Response:
     route = _ROUTE.fullmatch(request.path)
     if route:
         version = route["version"]
@@ -84,16 +86,34 @@ async def _answer(manager: Manager, request: web.Request) -> web.Response:
         case "GET", metrics.PATH:
             return web.Response(text=metrics.page())
         case "GET", "/models":
-            return web.json_response(_served(manager))
+            return web.json_response(_served(manager, log))
+        case "POST", "/marks" if log:
+            return await _mark(manager, log, request)
     code = "INVALID_ARGUMENT" if request.path.lower().startswith("/v1/") else "NOT_FOUND"
     raise Refusal(code, f"Malformed request: {request.method} {request.path}")
 
 
-def _served(manager: Manager) -> dict[str, Any]:
+async def _mark(manager: Manager, log: RequestLog, request: web.Request) -> web.Response:
+    # A browser lets no other site send this type, and so none can plant judgements.
+    if request.content_type != "application/json":
+        raise rest_json.invalid("A mark needs the header Content-Type: application/json")
+    try:
+        mark = json.loads(await _body(request))
+    except (ValueError, RecursionError):
+        mark = None
+    match mark:
+        case {"question": str(question), "source": str(source), "right": bool(is_right)}:
+            log.mark(manager.find("qa", None, "").version, question, source, is_right)
+            return web.json_response({})
+    raise rest_json.invalid('A mark is {"question": TEXT, "source": ID, "right": true or false}')
+
+
+def _served(manager: Manager, log: RequestLog | None) -> dict[str, Any]:
     """What the page needs, and TF Serving has no route for: the models and their inputs."""
     return {
         name: {
             "version": str(servable.version),
+            "logged": bool(log),
             "signatures": {key: sorted(each.inputs) for key, each in servable.signatures.items()},
         }
         for name, servable in manager.served.items()
@@ -125,11 +145,11 @@ async def _accounted(request: web.Request, handler: Handler) -> web.StreamRespon
         connection.request_answered()
 
 
-def create(manager: Manager) -> web.Application:
+def create(manager: Manager, log: RequestLog | None = None) -> web.Application:
     """The application, whose connections must be `RestConnection`s."""
 
     async def api(request: web.Request) -> web.Response:
-        return await _answer(manager, request)
+        return await _answer(manager, log, request)
 
     app = web.Application(middlewares=[_accounted])
     for file in (resources.files(__package__) / "page").iterdir():

@@ -24,7 +24,7 @@ class Servable:
         self._inputs = {key: set(value.inputs) for key, value in self.signatures.items()}
         self._outputs = {key: sorted(value.outputs) for key, value in self.signatures.items()}
         self._small, self._large = Batcher(runtime.run), Batcher(runtime.run)
-        # Only `explain` says whether a question was declined, which the metrics and the log need.
+        # The log needs the context that was used, and an older model declines only in `explain`.
         explained = {*self._outputs[DEFAULT_SIGNATURE], "answered"}
         same_inputs = self._inputs.get("explain") == self._inputs[DEFAULT_SIGNATURE]
         fits = same_inputs and explained <= set(self._outputs["explain"])

@@ -107,7 +107,7 @@ class TinyQA(tf.Module):
         }
 
     def export(self, path):
-        specs = [tf.TensorSpec([None], tf.string)] * 3
+        specs = [tf.TensorSpec([None], tf.string)] * 4
         signatures = {
             name: tf.function(getattr(self, name), specs[:count], autograph=False)
             for name, count in self.inputs.items()
@@ -160,6 +160,84 @@ class QuotingQA(TinyQA):
 
     def samples(self, text):
         return {"questions": self._where(text == text, ["What <u>builds</u> Scala?"], 5)}
+
+
+class ExcerptingQA(QuotingQA):
+    """Gives excerpts, and takes filters. It names an entity only for a blank."""
+
+    inputs = {"serving_default": 2, "explain": 2, "ask_filtered": 4, "search": 1, "samples": 1}
+    inputs |= {"search_filtered": 3, "encode": 2, "post": 1}
+    excerpt = "To build, run <b>this</b>:\nif ok:\n    sbt compile"
+    text = f"Tools\nIt opens so.\nBuilding\n{excerpt}\nFlag | Does | Since\n-v | says more | 1.2"
+    posts = {
+        "ids": ["tools/sbt.md", "17"],
+        "titles": ["Tools", ""],
+        "urls": ["https://wiki.example/sbt#building", ""],
+        "passages": [f"Building\n{excerpt}", "Java uses <i>maven</i>."],
+        "headings": ["Tools > Building", ""],
+        "tags": ["build-tool\tscala", "build-tool"],
+        "kinds": ["hpcc", "p"],
+    }
+
+    def _kept(self, text, tags, under, width):
+        """The outputs for the posts that pass the filters. A text with `zzz` matches none."""
+        second = tf.strings.regex_full_match(tags, "(build-tool)?") & (under == "")
+        first = tf.strings.regex_full_match(tags, r"(build-tool|scala|\t)*")
+        first &= tf.strings.regex_full_match(under, "(tools/)?")
+        matches = (text != "") & ~tf.strings.regex_full_match(text, "(?s).*zzz.*")
+        kept = tf.pad(tf.stack([first, second], 1) & matches[:, None], [[0, 0], [0, width - 2]])
+        found = {n: tf.where(kept, v + [""] * (width - 2), "") for n, v in self.posts.items()}
+        mended = tf.strings.regex_replace(text, "biuld", "build")
+        return found, kept, tf.where(mended == text, "", mended)
+
+    def ask_filtered(self, question, context, tags, under):
+        outputs = super().explain(question, context)
+        has_blank = tf.strings.regex_full_match(question, "(?s).*_blank_.*")[:, None]
+        for name in ("answers", "probabilities"):
+            outputs[name] = tf.where(has_blank, outputs[name], tf.zeros_like(outputs[name]))
+        found, kept, searched_for = self._kept(question, tags, under, 3)
+        confidence = tf.where(tf.strings.regex_full_match(question, ".*b(ui|iu)ld.*"), 0.9, 0.125)
+        confidence = tf.where(tf.strings.regex_full_match(question, ".*maybe.*"), 0.55, confidence)
+        confidence = tf.where(kept[:, 0], confidence, 0.0)
+        return outputs | {
+            **{f"source_{name}": column for name, column in found.items()},
+            "excerpt": tf.where(kept[:, 0], self.excerpt, ""),
+            "excerpt_kinds": tf.where(kept[:, 0], "pcc", ""),
+            "short": tf.where(tf.strings.regex_full_match(question, "What.*"), "sbt", ""),
+            "confidence": confidence,
+            "answered": confidence > 0.5,
+            "searched_for": searched_for,
+        }
+
+    def explain(self, question, context):
+        return self.ask_filtered(question, context, *[tf.zeros_like(question)] * 2)
+
+    serving_default = explain
+
+    def search_filtered(self, text, tags, under, *, width=100):
+        found, kept, searched_for = self._kept(text, tags, under, width)
+        scores = tf.where(kept, 1 / tf.range(1.0, width + 1), 0.0)
+        problem = tf.where(text == "", "The text is empty.", "")
+        return found | {"scores": scores, "searched_for": searched_for, "problem": problem}
+
+    def search(self, text):
+        return self.search_filtered(text, *[tf.zeros_like(text)] * 2, width=10)
+
+    def encode(self, text, role):
+        vector = tf.cast(tf.stack([tf.strings.length(text), tf.strings.length(role)], 1), "float32")
+        return {"vector": vector, "problem": tf.where(text == "", "The text is empty.", "")}
+
+    def post(self, id):
+        post = {
+            "text": self.text,
+            "kinds": "hphpcctr",
+            "title": "Tools",
+            "tags": "scala",
+            "url": "",
+        }
+        known = id == "tools/sbt.md"
+        problem = tf.where(known, "", "There is no such post.")
+        return {n: tf.where(known, value, "") for n, value in post.items()} | {"problem": problem}
 
 
 class Server:
@@ -235,6 +313,14 @@ def blanks_only(tmp_path_factory):
     """A qa model without `problem`, sources, `wide` or `search`."""
     folder = tmp_path_factory.mktemp("blanks-only")
     TinyQA().export(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def excerpting(tmp_path_factory):
+    """A qa model with excerpts, filters, `encode` and `post`."""
+    folder = tmp_path_factory.mktemp("excerpting")
+    ExcerptingQA().export(folder)
     return folder
 
 

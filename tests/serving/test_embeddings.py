@@ -149,3 +149,14 @@ def test_a_text_that_is_cut_says_so_and_is_not_taken_for_its_first_word():
     found = embeddings.WordVectors(WORDS, VECTORS).embed(tf.constant([spaced, spaced + "queen"]))
     assert found["known"].numpy().tolist() == [True, False]
     assert found["warning"].numpy().tolist() == [b"", embeddings.CUT.encode()]
+
+
+def test_a_sentence_and_words_that_are_left_out_get_a_warning():
+    warnings = {
+        "the king and a woman met": embeddings.SENTENCE,
+        "king zzzz": embeddings.WORDS_LEFT_OUT,
+        "king, quen!": "",
+        "zzzz " * 6: "",  # It has a problem instead.
+    }
+    found = embeddings.WordVectors(WORDS, VECTORS).embed(tf.constant([*warnings]))
+    assert [warning.decode() for warning in found["warning"].numpy()] == [*warnings.values()]

@@ -3,6 +3,7 @@
 import json
 import re
 import stat
+import urllib.error
 import urllib.request
 
 import numpy as np
@@ -77,6 +78,26 @@ def test_the_log_is_a_file_of_questions(embedded, tiny_output, tmp_path, invoke)
     first, _ = strict(read_questions(Source(path=str(path))))
     assert (first.text, first.context, first.answer) == (questions[0], ("java", "scala"), "sbt")
     assert clozeflow.evaluate(tiny_output, path)["accuracy"] == 0.5
+
+
+def test_searches_and_marks_are_logged(embedded):
+    def mark(body, kind="application/json"):
+        request = urllib.request.Request(f"{embedded.url}/marks", body, {"Content-Type": kind})
+        try:
+            with urllib.request.urlopen(request) as response:
+                return response.status
+        except urllib.error.HTTPError as error:
+            return error.code
+
+    embedded.request_log.unlink(missing_ok=True)
+    embedded.predict("qa", "search", text=["sbt", ""])
+    sound = b'{"question": "sbt", "source": "17", "right": true}'
+    assert mark(sound) == 200
+    assert mark(sound, "text/plain") == 400  # All that another site's form could send.
+    assert {mark(bad) for bad in (b"{", b"[]", sound.replace(b"sbt", b" "))} == {400}
+    searched, marked = map(json.loads, embedded.request_log.read_text().splitlines())
+    assert (searched["question"], searched["found"]) == ("sbt", ["tools/sbt.md", "17"])
+    assert "sources" not in searched and marked["sources"] == ["17"]
 
 
 def test_a_log_that_cannot_be_written_is_refused_at_first_and_later_only_reported(tmp_path, caplog):

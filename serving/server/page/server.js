@@ -1,17 +1,35 @@
 // Calls the server that sent this page.
 
-// Each served model's `version` and `signatures`, by its name.
+const LIMIT_SECONDS = 30;
+
+// A failure on the way, after which the same request may well succeed.
+export class Unreachable extends Error {}
+
+// Each served model's `version`, its `signatures`, and whether it is `logged`, by its name.
 export let served = {};
 
 async function call(path, body) {
-  const options = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  const response = await fetch(path, options).catch(() => {
-    throw new Error("The server does not answer.");
-  });
-  const reply = await response.json();
-  if (response.status === 404) throw new Error("This model is not being served.");
-  if (!response.ok) throw new Error(reply.error);
-  return reply;
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), 1000 * LIMIT_SECONDS);
+  const sent = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  let response, reply;
+  try {
+    response = await fetch(path, { ...sent, signal: limit.signal });
+    reply = await response.json();
+  } catch {
+    if (limit.signal.aborted) throw new Unreachable(`No answer came within ${LIMIT_SECONDS} seconds.`);
+    if (!response) throw new Unreachable("The server cannot be reached.");
+  } finally {
+    clearTimeout(timer);
+  }
+  if (response.ok && reply) return reply;
+  if (response.ok) throw new Unreachable("A proxy answered in the server's place. Reload to sign in.");
+  if (response.status < 500 && typeof reply?.error === "string") throw new Error(reply.error);
+  throw new Unreachable(`The server, or a proxy in front of it, failed (HTTP ${response.status}).`);
 }
 
 export async function refresh() {
@@ -21,6 +39,9 @@ export async function refresh() {
 export const offers = (model, signature) => Boolean(served[model]?.signatures[signature]);
 
 export async function predict(model, signature, instances) {
+  if (!offers(model, signature)) {
+    throw new Error("This version of the model cannot do that. It needs to be trained again.");
+  }
   const body = { signature_name: signature, instances };
   return (await call(`v1/models/${model}:predict`, body)).predictions;
 }
@@ -31,3 +52,5 @@ export async function predictOne(model, signature, instance) {
   if (row.problem) throw new Error(row.problem);
   return row;
 }
+
+export const mark = (question, source, right) => call("marks", { question, source, right });

@@ -1,9 +1,9 @@
 // The tags for a new post.
 import { predictOne } from "./server.js";
-import { $, element, onSubmit, percent, show, table } from "./view.js";
+import { element, percent, table, verdict } from "./view.js";
 
-async function tags() {
-  const row = await predictOne("tags", "explain", $("#post").value);
+async function run({ q }) {
+  const row = await predictOne("tags", "explain", q);
   const rows = row.tags.filter(Boolean).map((tag, i) => [
     row.chosen[i] ? element("strong", {}, tag) : tag,
     percent(row.probabilities[i]),
@@ -11,8 +11,14 @@ async function tags() {
     row.post_ids[i].flatMap((id, n) => (id ? row.post_titles[i][n] || id : [])).join("; "),
   ]);
   const chosen = row.tags.filter((_, i) => row.chosen[i]).join(", ");
-  const verdict = element("p", { className: "verdict" }, chosen || "No tag is likely enough.");
-  return { parts: [verdict, table(["Tag", "Probability", "Telling words", "Similar posts"], rows)] };
+  const reasons = table(["Tag", "Probability", "Telling words", "Similar posts"], rows);
+  return { parts: [verdict(chosen || "No tag is likely enough."), reasons], notes: [row.warning] };
 }
 
-onSubmit($("#tag"), () => show("tags", tags));
+export const tag = {
+  name: "Tag",
+  model: "tags",
+  label: "A new post, with its title on the first line",
+  takesLines: true,
+  run,
+};

@@ -1,18 +1,26 @@
 // Whatever comes from the user or the model enters the page as text, never as markup.
-import { refresh } from "./server.js";
 
 export const $ = (selector) => document.querySelector(selector);
 
+// Children that are false or empty are left out.
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-export function table(headings, rows) {
-  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
-  const body = element("tbody", {}, ...rows.map((cells) => line("td", cells)));
-  return element("table", {}, element("thead", {}, line("th", headings)), body);
+// `headings` may be empty. A cell is a text, a node or a list of them.
+export function table(headings, rows, className = "figures") {
+  const cell = (content, n) => {
+    const made = element("td", {}, ...[content].flat());
+    if (headings[n]) made.dataset.label = headings[n];
+    return made;
+  };
+  const head = element("tr", {}, ...headings.map((text) => element(text ? "th" : "td", {}, text)));
+  const body = element("tbody", {}, ...rows.map((cells) => element("tr", {}, ...cells.map(cell))));
+  const made = element("table", { className }, headings.length && element("thead", {}, head), body);
+  made.classList.toggle("wide", rows.some((cells) => cells.length > 2));
+  return made;
 }
 
 // A number and its bar, drawn from zero on an axis that spans `range`.
@@ -28,47 +36,4 @@ export function measure(value, range, text = value.toFixed(2)) {
 
 export const percent = (share) => measure(share, [1], `${(100 * share).toFixed(1)}%`);
 
-export function chips(selector, names, onclick) {
-  const chip = (name) => element("button", { type: "button", onclick: () => onclick(name) }, name);
-  $(selector).replaceChildren(...names.map(chip));
-}
-
-// The text, with each mention in a <mark>. Not every script puts spaces between its words.
-function marked(text, mention) {
-  if (!mention) return [text];
-  const pattern = mention.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
-  const letter = "[\\p{L}\\p{N}]";
-  let pieces = text.split(new RegExp(`(?<!${letter})(${pattern})(?!${letter})`, "iu"));
-  if (pieces.length === 1) pieces = text.split(new RegExp(`(${pattern})`, "u"));
-  return pieces.map((piece, i) => (i % 2 ? element("mark", {}, piece) : piece));
-}
-
-// A post's title and id, and its passage. Only a web address becomes a link.
-export function quote({ id, title, url, text, mention }) {
-  const name = title || id;
-  const link = /^https?:\/\//i.test(url) ? element("a", { href: url, rel: "noreferrer" }, name) : name;
-  const place = element("small", {}, title ? ` ${id}` : "");
-  const passage = element("p", {}, ...marked(text, mention));
-  return element("blockquote", {}, element("cite", {}, link), place, passage);
-}
-
-// Fills a section from `work`, which gives its `parts` and `notes`. The latest call wins.
-const latest = {};
-export async function show(id, work) {
-  const turn = (latest[id] = {});
-  const { parts = [], notes = [] } = await refresh()
-    .then(work)
-    .catch((error) => ({ notes: [error.message] }));
-  if (latest[id] !== turn) return;
-  const section = document.getElementById(id);
-  section.querySelector(".result").replaceChildren(...parts);
-  section.querySelector(".note").textContent = notes.join("\n");
-  document.dispatchEvent(new Event("served"));
-}
-
-export function onSubmit(form, action) {
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    action();
-  };
-}
+export const verdict = (text) => element("h2", { className: "verdict" }, text);
