@@ -39,7 +39,8 @@ def inputs_of(config: Config, check_files: bool = True) -> ExampleGenSettings:
         task.name: {key: getattr(getattr(config, task.name), key) for key in task.test_settings}
         for task in tasks_of(config)
     }
-    return ExampleGenSettings(data=config.data, tasks=files)
+    accepts_losses = config.gate.new_scope or config.gate.tolerance >= 1
+    return ExampleGenSettings(data=config.data, tasks=files, accepts_losses=accepts_losses)
 
 
 def fingerprint(value: object) -> str:

@@ -22,6 +22,8 @@ def run_locally(pipeline: "Pipeline", layout: Layout, watcher: "Watcher | None" 
     """Runs the pipeline in this process. The caller holds the output folder's lock."""
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
+    from components.example_gen.damage import DamagedExport
+    from components.report.component import Report
     from tfx_pipeline.local_runner import WatchedRunner
 
     Path(layout.steps).unlink(missing_ok=True)  # The report must not show another run's times.
@@ -29,7 +31,11 @@ def run_locally(pipeline: "Pipeline", layout: Layout, watcher: "Watcher | None" 
     connection = pipeline.metadata_connection_config
     runner = WatchedRunner(watcher, connection) if watcher else LocalDagRunner()
     with local_worker_processes(pipeline.beam_pipeline_args):
-        runner.run(pipeline)
+        try:
+            runner.run(pipeline)
+        except DamagedExport as error:
+            report = next(node for node in pipeline.components if isinstance(node, Report))
+            report.refuse(error)
 
 
 def _main() -> None:

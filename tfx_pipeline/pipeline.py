@@ -48,7 +48,8 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
         served = ServedModel(config.output, task)
         # Nothing is pushed until every model is trained, so bad input changes nothing served.
         served.add_upstream_nodes(trainers)
-        evaluator = Evaluator(task, artifacts, served, config.gate)
+        quotes = bool(getattr(getattr(config, task.name), "quote", False))
+        evaluator = Evaluator(task, artifacts, served, config.gate, quotes=quotes)
         blessing = evaluator.outputs["blessing"]
         pusher = create_pusher(task, model, blessing, config.output, provenance)
         analysis = Analysis(task, model, artifacts["corpus"])

@@ -27,8 +27,8 @@ def run(
         bool,
         typer.Option(
             "--new-scope",
-            help="The entities, words or tags were changed on purpose: let no earlier version "
-            "refuse the new models.",
+            help="Much of the data was removed on purpose: let no earlier version refuse it, or "
+            "the new weights.",
         ),
     ] = False,
 ) -> None:

@@ -44,6 +44,8 @@ def _facts(record: dict[str, Any]) -> dict[str, Any]:
     return {
         "pushed_at": record["pushed_at"],
         "restores": record.get("restores"),
+        "verdict": "refreshed" if record["evaluation"].get("weights_of") else "pushed",
+        "weights_of": record["evaluation"].get("weights_of"),
         **{key: record["evaluation"][key] for key in ("metric", "score", "metrics", "model_hash")},
         **record["evaluation"].get("figures", {}),
         **record["provenance"],
@@ -54,6 +56,8 @@ def _row(facts: dict[str, Any], metrics: Mapping[str, Any]) -> tuple[str, ...]:
     notes = ["served"] if facts["served"] else []
     if facts.get("restores"):
         notes.append(f"rollback to {facts['restores']}")
+    if facts.get("weights_of"):
+        notes.append(f"refreshed: new text, weights of {facts['weights_of']}")
     cells = ["-"] * 4
     if "metric" in facts:
         metric, score = metrics.get(facts["metric"]), facts["score"]

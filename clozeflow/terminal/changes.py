@@ -25,7 +25,7 @@ def _lines(task: Task, changes: dict[str, Any], most: int) -> Iterator[str]:
     else:
         yield f"no {unit} to compare the two on"
     for key in ("gained", "lost"):
-        listed = ", ".join([*changes[key][:most], *["…"] * (counts[key] > most)])
+        listed = ", ".join([*changes[key][:most], *["…"] * (len(changes[key]) > most)])
         yield f"{counts[key]:,} {changes['names_are']} {key}{': ' * bool(listed)}{listed}"
     for key in ("newly_wrong", "newly_right"):
         if counts[key]:

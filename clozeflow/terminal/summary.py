@@ -26,10 +26,10 @@ def program(name: str) -> str:
 
 
 def results(metrics: dict[str, Any]) -> list[str]:
-    lines = []
+    lines = [f"REFUSED. {damage}", ""] if (damage := metrics.get("damage")) else []
     for name, task in tasks().items():
         if result := metrics.get(name):
-            more = _verdict(task, result) + _served(result)
+            more = ([] if damage else _verdict(task, result)) + _served(result)
             lines += [f"{task.title:<13} {result['summary']}", *(f"{'':<14}{m}" for m in more)]
         elif left := metrics["untrained"].get(name):
             lines.append(f"{task.title:<13} not trained: {_untrained(**left)}")
@@ -69,20 +69,23 @@ def _verdict(task: Task, result: dict[str, Any]) -> list[str]:
     if result["verdict"] == "refused":
         lines = [f"REFUSED. {result['reason']}"]
         if changes := result["changes"]:
-            lines += [f"Against version {changes['old']}, on both exams:"]
+            lines += [f"Against version {changes['old']}:"]
             lines += [f"  {line}" for line in describe_changes(task, changes, 5)]
         return lines
     if _is_rolled_back(result):
         return [f"unchanged. {result['reason']}"]
     if result["verdict"] == "unchanged":
         return [f"unchanged: version {result['version']} is already this model"]
+    if result["verdict"] == "refreshed":
+        weights = f"the new text, with the weights of version {result['weights_of']}"
+        return [f"refreshed as version {result['version']}: {weights}", result["reason"]]
     lines = [f"pushed as version {result['version']}"]
     lines += [f"Warning: {caution}" for caution in result["cautions"]]
     for row in result["comparisons"]:
         change = task.metrics[row["metric"]].show_change
         lines.append(
             f"{change(row['candidate_score'] - row['score'])} against version {row['version']} on "
-            f"{row['exam']} exam (95% interval: {change(row['low'])} to {change(row['high'])})"
+            f"{row['examples']:,} examples (95% interval: {change(row['low'])} to {change(row['high'])})"
             + ", not counted"
             * (row["result"] == "not counted")
         )
@@ -98,7 +101,9 @@ def next_steps(output: str, metrics: dict[str, Any], **texts: str) -> list[str]:
         for command, text in filter(None, (task.command for task in served))
     ]
     results = (metrics[task.name] for task in served)
-    if any(result["verdict"] == "pushed" and result["previous"] for result in results):
+    if any(
+        result["verdict"] in ("pushed", "refreshed") and result["previous"] for result in results
+    ):
         commands.append(f"{clozeflow} diff {folder}")
     commands += [
         f"{clozeflow} serve {folder}",

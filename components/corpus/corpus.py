@@ -85,7 +85,7 @@ class Corpus:
 
     def trained_on(self) -> list[str]:
         """The files whose content bears on training. The others follow the files' times."""
-        others = (LISTING, "summary", "test_set_")
+        others = (LISTING, "summary", "test_set_", "inventory")
         return [name for name in storage.names(self.uri) if not name.startswith(others)]
 
     @cached_property

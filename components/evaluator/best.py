@@ -23,10 +23,12 @@ def best_version(records: dict[int, Record], served: int) -> int:
 
 
 def _step(record: Record) -> dict[str, Any] | None:
-    """The comparison with the version before, on that version's own exam if it had another."""
+    """The comparison with the version before."""
     evaluation = record.get("evaluation", {})
     if evaluation.get("new_scope") or not (previous := evaluation.get("previous")):
         return None
+    if evaluation.get("weights_of"):  # The comparisons are of weights that were held back.
+        return {"version": previous["version"], "score": 0, "candidate_score": 0}
     made = [
         row for row in evaluation.get("comparisons", []) if row["version"] == previous["version"]
     ]

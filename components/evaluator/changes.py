@@ -11,20 +11,13 @@ from components.evaluator.predictor import Predictor, union
 
 Changes = dict[str, Any]
 _LISTS = ("gained", "lost", "newly_right", "newly_wrong", "slices", "neighbors")
-_NOT_QUOTED = "(only in the earlier exam)"
+_NOT_QUOTED = "(another answer)"
 _LEAST_MOVE = 0.001  # A smaller one need not show in the three digits that are printed.
 
 
-def find_changes(
-    old: Predictor, new: Predictor, examples: list[Row], outdated: Iterable[Row] = ()
-) -> Changes:
-    """Has both answer the examples, and lists the differences. `counts` has each list's length.
-
-    Args:
-        outdated: More examples, from posts that may since have been deleted or made private. They
-            are compared, but not quoted.
-    """
-    quotable, examples = len(union(examples)), union(examples, outdated)
+def find_changes(old: Predictor, new: Predictor, examples: list[Row]) -> Changes:
+    """Has both answer the examples, and lists the differences. `counts` has each list's length."""
+    examples = union(examples)
     exam, before, after = new.exam, old.predict(examples), new.predict(examples)
     had, has = (dict.fromkeys(exam.names(each.model)) for each in (old, new))
     compared = exam.compare(before, after)
@@ -44,13 +37,28 @@ def find_changes(
         "slices": _moved_slices(exam, before, after),
         "neighbors": exam.neighbors(old.model, new.model),
     }
-    for number, (was, now) in enumerate(zip(before.rows(), after.rows(), strict=True)):
+    for was, now in zip(before.rows(), after.rows(), strict=True):
         if (then := exam.describe(was)) and (shown := exam.describe(now)):
-            text = shown[0] if number < quotable else _NOT_QUOTED
-            row = {"text": text, "answer": shown[1], "old": then[2], "new": shown[2]}
+            row = {"text": shown[0], "answer": shown[1], "old": then[2], "new": shown[2]}
             if (was["points"] == 1) != (now["points"] == 1):
                 changes["newly_right" if now["points"] == 1 else "newly_wrong"].append(row)
     return changes | {"counts": {key: len(changes[key]) for key in _LISTS}}
+
+
+def without_old_text(changes: Changes, names: Iterable[str]) -> Changes:
+    """Leaves out what only the old model says, which may come from a deleted post. Counts stay.
+
+    Args:
+        names: The new model's.
+    """
+    known = set(names)
+
+    def cleared(row: Row) -> Row:
+        is_known = row["old"] == row["answer"] or known.issuperset(row["old"].split())
+        return row if is_known else row | {"old": _NOT_QUOTED}
+
+    rows = {key: list(map(cleared, changes[key])) for key in ("newly_right", "newly_wrong")}
+    return changes | rows | {"lost": []}
 
 
 def shortened(changes: Changes, length: int = 20) -> Changes:

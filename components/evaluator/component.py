@@ -29,12 +29,13 @@ class EvaluatorSpec(types.ComponentSpec):
 
 
 class Evaluator(base_beam_component.BaseBeamComponent):
-    """Blesses a task's model, or not, from this run's exam and those of earlier versions.
+    """Blesses a task's model, or else one with today's text and the served weights.
 
     TFX's own compares two models on one set of examples, and takes no account of noise.
 
     Args:
         artifacts: What the steps before it have made, by name.
+        facts: The other fields of `gate.Rules`.
     """
 
     SPEC_CLASS = EvaluatorSpec
@@ -46,9 +47,10 @@ class Evaluator(base_beam_component.BaseBeamComponent):
         artifacts: Mapping[str, types.BaseChannel],
         served: ServedModel,
         settings: GateSettings,
+        **facts: bool,
     ) -> None:
         spec = EvaluatorSpec(
-            rules=json.dumps(rules_of(task, settings)),
+            rules=json.dumps(rules_of(task, settings) | facts),
             corpus=artifacts["corpus"],
             model=artifacts[task.name],
             baseline_model=served.outputs["model"],

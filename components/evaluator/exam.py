@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from components.evaluator.intervals import mean, paired_interval
+from components.evaluator.intervals import Interval, mean, paired_interval, wilson_interval
 from components.evaluator.predictions import Predictions, Row
 from corpora import storage
 from corpora.source import Source
@@ -142,6 +142,18 @@ class Exam(ABC):
     def chance(self, predictions: Predictions) -> float:
         """The score that can be had without looking at the examples."""
         return 0.0
+
+    def interval(self, predictions: Predictions) -> Interval:
+        """The 95% interval of the score."""
+        figures = self.figures(predictions)
+        return wilson_interval(figures[self.score_name], int(figures["count"]))
+
+    def abilities(self, model: SavedModel) -> set[str]:
+        """What users can do with the model whatever its weights are, such as "search".
+
+        A new model must keep them all. Quoting is not one, since it may always be turned off.
+        """
+        return set()
 
     def summary(self, predictions: Predictions, figures: Figures) -> str:
         """The line that ends a run."""

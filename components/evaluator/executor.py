@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,19 +16,30 @@ from tfx.dsl.components.base.base_beam_executor import BaseBeamExecutor
 from tfx.utils import path_utils
 
 from components.corpus.corpus import Corpus
+from components.corpus.delta import Delta, Fingerprints
 from components.evaluator import slicing
-from components.evaluator.changes import find_changes, shortened
+from components.evaluator.baselines import Baselines
+from components.evaluator.changes import find_changes, shortened, without_old_text
 from components.evaluator.gate import Gate, Rules
 from components.evaluator.predictions import PREDICTIONS, Row
 from components.evaluator.predictor import OUTCOME, Predictor
 from components.evaluator.served import read_served
-from components.task import Task, tasks
-from components.trainer.lineage import Lineage, read_summary
+from components.task import tasks
+from components.trainer.job import CannotKeepWeights
+from components.trainer.lineage import DETAILS, Lineage, read_summary
+from components.trainer.refresh import has_other_text, refresh
 from corpora import storage
-from serving.store import Store, model_hash
+from serving.store import model_hash
 
 # What quotes the user's text stays out of the outcome, which travels with the model.
 FINDINGS = "findings.json"
+_REFRESHED = "refreshed"
+_LOG = logging.getLogger("clozeflow")
+
+
+def refreshed_in(blessing: str, version: int) -> str:
+    """The model artifact that has today's text and a version's weights."""
+    return os.path.join(blessing, _REFRESHED, str(version))
 
 
 class Executor(BaseBeamExecutor):
@@ -39,83 +51,135 @@ class Executor(BaseBeamExecutor):
         output_dict: dict[str, list[types.Artifact]],
         exec_properties: dict[str, Any],
     ) -> None:
-        (model,), (blessing,) = input_dict["model"], output_dict["blessing"]
+        (blessing,), self._trained = output_dict["blessing"], input_dict["model"][0].uri
         self._blessing, self._evaluation = blessing.uri, output_dict["evaluation"][0].uri
-        store, version = read_served(input_dict["baseline_model"][0].uri)
-        task, rules = tasks()[store.kind], Rules(**json.loads(exec_properties["rules"]))
-        corpus = Corpus(input_dict["corpus"][0].uri)
-        self._unfair = corpus.summary.get("unfair_versions", {}).get(task.name, [])
-        served = store.record(version).get("evaluation", {}) if version else {}
-        path, lineage = path_utils.serving_model_path(model.uri), Lineage.read(model.uri)
-        figures = read_summary(model.uri).get("figures", {})
-        if version and lineage.repeats(served):
-            path, figures = store.path(version), served["figures"]
-        features = task.load_exam().features
-        examples = [
+        self._store, self._version = store, version = read_served(
+            input_dict["baseline_model"][0].uri
+        )
+        self._task, self._rules = tasks()[store.kind], Rules(**json.loads(exec_properties["rules"]))
+        self._corpus, self._lineage = (
+            Corpus(input_dict["corpus"][0].uri),
+            Lineage.read(self._trained),
+        )
+        features = self._task.load_exam().features
+        self._examples = [
             {key: row.get(key, features[key]) for key in features}
-            for row in corpus.test_set(task.name)
+            for row in self._corpus.test_set(store.kind)
         ]
+        self._served = store.record(version) if version else {}
+        served, (path, figures) = self._served.get("evaluation", {}), self._candidate()
         content = model_hash(path)
-        # The artifact's address changes with our code, even if the weights do not.
-        inputs = [content, model.uri, examples, rules]
-        key = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
-
         kept = os.path.join(store.notes(content), FINDINGS)
-        if served.get("key") == key and storage.is_file(kept):
+        if served.get("key") == self._key(content) and storage.is_file(kept):
             outcome, findings = served, storage.read_json(kept)
-        elif not has_finite_weights(path):
-            outcome, findings = _not_finite(task), {}
         else:
-            with contextlib.ExitStack() as loaded:
-                earlier = Predictor.of_version(task, store, version, examples) if version else None
-                is_served = served.get("model_hash") == content
-                candidate = earlier if earlier and is_served else Predictor(task.load_exam(), path)
-                for each in filter(None, (earlier, candidate)):
-                    loaded.callback(each.model.close)
-                outcome, findings = self._judge(store, version, earlier, candidate, examples, rules)
-        outcome |= {"key": key, "model_hash": content, "training": lineage.key, "figures": figures}
+            outcome, findings = self._judge(path, content)
+            if version and outcome["weights_of"]:
+                artifact = refreshed_in(blessing.uri, version)
+                content = model_hash(path_utils.serving_model_dir(artifact))
+                figures = read_summary(artifact).get("figures", {})
+        outcome |= {
+            "key": self._key(content),
+            "model_hash": content,
+            "training": self._lineage.key,
+            "text": self._corpus.summary.get("text"),
+            "figures": figures,
+        }
         storage.write_json(os.path.join(blessing.uri, OUTCOME), outcome)
         storage.write_json(os.path.join(blessing.uri, FINDINGS), findings)
         _bless(blessing, outcome["blessed"])
 
-    def _judge(
-        self,
-        store: Store,
-        version: int | None,
-        served: Predictor | None,
-        candidate: Predictor,
-        examples: list[Row],
-        rules: Rules,
-    ) -> tuple[Row, Row]:
-        task, exam = tasks()[store.kind], candidate.exam
-        with ThreadPoolExecutor(1) as pool:  # Loading a model keeps only one core busy.
-            if served and served is not candidate:
-                pool.submit(served.predict, examples)  # If this fails, so does the next call.
-            predictions = candidate.predict(examples)
+    def _key(self, content: str) -> str:
+        # The artifact's address changes with our code, even if the weights do not.
+        inputs = [content, self._trained, self._examples, self._rules]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+    def _candidate(self) -> tuple[str, Row]:
+        """Its folder and figures. A training that is served, or was rolled back, is that version."""
+        for version, record in reversed(self._store.records().items()):
+            then = record.get("evaluation", {})
+            is_overruled = then.get("weights_of") and not self._rules.compares
+            is_known = version == self._version or self._is_withdrawn(then.get("model_hash"))
+            if is_known and self._lineage.repeats(then) and not is_overruled:
+                return self._store.path(version), then["figures"]
+        figures = read_summary(self._trained).get("figures", {})
+        return path_utils.serving_model_path(self._trained), figures
+
+    def _is_withdrawn(self, content: str | None) -> bool:
+        return content in self._served.get("withdrawn", {})
+
+    def _judge(self, path: str, content: str) -> tuple[Row, Row]:
+        task, store, version, examples = self._task, self._store, self._version, self._examples
+
+        def refreshed(earlier: int) -> str:
+            if self._is_withdrawn(content):
+                raise CannotKeepWeights("a version with that text was rolled back")
+            _LOG.info(f"Trying the weights of version {earlier} on the new text.")
+            refresh(
+                self._trained, store, earlier, artifact := refreshed_in(self._blessing, earlier)
+            )
+            if not has_finite_weights(model := path_utils.serving_model_dir(artifact)):
+                raise CannotKeepWeights("together they give numbers that are not finite")
+            return str(model)
+
+        def is_outdated(earlier: int) -> bool:
+            return has_other_text(store.record(earlier), self._corpus)
+
+        with contextlib.ExitStack() as loaded:
+            baselines = Baselines(task, store, examples, is_outdated, refreshed)
+            loaded.callback(baselines.close)
+            served, candidate = baselines.as_pushed(version) if version else None, None
+            if self._served.get("evaluation", {}).get("model_hash") == content:
+                candidate = served
+            # NaN can rank every answer first, so such a model's figures would mean nothing.
+            elif not self._lineage.diverged and has_finite_weights(path):
+                candidate = Predictor(task.load_exam(), path)
+                loaded.callback(candidate.model.close)
+                with ThreadPoolExecutor(1) as pool:  # Loading a model keeps only one core busy.
+                    if served:
+                        pool.submit(served.predict, examples)  # If it fails, so does the next call.
+                    candidate.predict(examples)
+            gate = Gate(task, self._rules, candidate, examples)
+            unfair = self._corpus.summary.get("unfair_versions", {}).get(task.name, [])
+            outcome = gate.verdict(baselines, version, self._new_text(), unfair)
+            if not (chosen := gate.chosen):
+                return outcome | NOT_SCORED, {}
+            findings = chosen.exam.findings(chosen.model, chosen.predict(examples))
+            if version and served and served is not chosen:
+                changes = find_changes(served, chosen, examples)
+                if is_outdated(version):
+                    changes = without_old_text(changes, chosen.exam.names(chosen.model))
+                findings["changes"] = {"old": version, **shortened(changes)}
+            return outcome | self._figures(chosen, served), findings
+
+    def _new_text(self) -> float:
+        then = Fingerprints.read(self._store.details(self._version)) if self._version else None
+        now = Fingerprints.read(os.path.join(self._trained, DETAILS))
+        return Delta.between(then, now).share if then and now else 0.0
+
+    def _figures(self, chosen: Predictor, served: Predictor | None) -> Row:
+        exam, predictions, beside = chosen.exam, chosen.predict(self._examples), None
         predictions.save(own := os.path.join(self._blessing, PREDICTIONS), exam.marking)
-        beside = None
         if served:
             beside = os.path.join(self._evaluation, PREDICTIONS)
-            served.predict(examples).save(beside, exam.marking)
+            served.predict(self._examples).save(beside, exam.marking)
         with self._make_beam_pipeline() as pipeline:
-            slicing.analyse(pipeline, task.name, own, beside, rules.floor, self._evaluation)
+            task, floor = self._task.name, self._rules.floor
+            slicing.analyse(pipeline, task, own, beside, floor, self._evaluation)
         figures = slicing.read_figures(self._evaluation)
+        found = NOT_SCORED | figures._asdict()
+        if figures.metrics["count"]:
+            found["summary"] = exam.summary(predictions, figures.metrics)
+        if served:
+            found["previous"] = {
+                "version": self._version,
+                **exam.compare(served.predict(self._examples), predictions)._asdict(),
+                **slicing.read_figures(self._evaluation, True)._asdict(),
+            }
+        return found
 
-        gate, previous = Gate(task, rules, candidate, predictions), None
-        findings = exam.findings(candidate.model, predictions)
-        if version and served:
-            gate.compare(store, version, served, self._unfair)
-            previous = gate.comparisons[0] | slicing.read_figures(self._evaluation, True)._asdict()
-            if served is not candidate:
-                changes = shortened(
-                    find_changes(served, candidate, examples, served.test_set or [])
-                )
-                findings["changes"] = {"old": version, **changes}
-        summary = (
-            exam.summary(predictions, figures.metrics) if figures.metrics["count"] else "not scored"
-        )
-        outcome = gate.verdict(slicing.reaches_floor(self._evaluation))
-        return outcome | {"summary": summary, "previous": previous, **figures._asdict()}, findings
+
+NOT_SCORED: Row = {"summary": "not scored", "previous": None, "metrics": {}, "slices": {}}
 
 
 def has_finite_weights(saved_model: str) -> bool:
@@ -126,22 +190,6 @@ def has_finite_weights(saved_model: str) -> bool:
         for name, dtype in checkpoint.get_variable_to_dtype_map().items()
         if dtype.is_floating
     )
-
-
-def _not_finite(task: Task) -> Row:
-    """The outcome of a model whose figures would mean nothing: NaN can rank every answer first."""
-    return {
-        "blessed": False,
-        "reason": "Some weights are NaN or infinite, so training diverged. "
-        f"Lower the learning rate in [{task.name}].",
-        "summary": "not scored",
-        **dict.fromkeys(("metric", "score", "previous")),
-        "comparisons": [],
-        "metrics": {},
-        "slices": {},
-        "warnings": [],
-        "cautions": [],
-    }
 
 
 def _bless(blessing: types.Artifact, blessed: bool) -> None:

@@ -1,171 +1,217 @@
-"""Whether a candidate is worse than what has been served, and the verdict in words."""
+"""Which weights go out with today's text, if any do, and the verdict in words."""
 
 import math
 from collections.abc import Collection
-from contextlib import closing
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from components.evaluator.baselines import Baselines
 from components.evaluator.best import best_version
+from components.evaluator.exam import Comparison
 from components.evaluator.intervals import Z
-from components.evaluator.predictions import Predictions, Row
-from components.evaluator.predictor import Predictor, are_same
+from components.evaluator.predictions import Row
+from components.evaluator.predictor import Predictor, shared
 from components.task import Task
-from serving.store import Store
+from serving.store.withdrawal import quotes
 
 _ROUNDING = 1e-9  # Keeps a fall of exactly the tolerance from failing.
+_LARGE_LOSS = 0.08  # This far past the tolerance, a loss fails however wide its interval is.
 _HIDDEN_LOSS = 0.05  # An exam is too small if it could hide this much more than the tolerance.
-_NEW_SCOPE = "If the loss is meant, as after a change of scope, run once with --new-scope."
+_ENOUGH_SHARED = 200
+_MUCH_NEW_TEXT = 0.2
+# First weights are shown to be no better than chance if they lead it by no more than the first
+# figure, and their interval rules out a lead of the second.
+_NO_LEAD, _USEFUL_LEAD = 0.02, 0.1
 
 
 class Rules(NamedTuple):
-    """The `[gate]` section, as it bears on one task."""
+    """The config, as it bears on one task's gate.
+
+    Attributes:
+        forgets: Whether the served weights are to be deleted, and so must not be kept.
+        quotes: Whether the new model holds the text of posts.
+    """
 
     tolerance: float
     floor: float | None
     new_scope: bool
+    forgets: bool = False
+    quotes: bool = False
+
+    @property
+    def compares(self) -> bool:
+        return not self.new_scope and self.tolerance < 1
+
+
+def result_of(found: Comparison, tolerance: float) -> str:
+    """Whether a comparison has "passed" or "failed", or is "undecided"."""
+    change, allowed = found.candidate_score - found.score, -tolerance - _ROUNDING
+    if change >= allowed:
+        return "undecided" if found.low < allowed - _HIDDEN_LOSS else "passed"
+    is_large = change <= -tolerance - _LARGE_LOSS + _ROUNDING
+    return "failed" if found.high < 0 or is_large else "undecided"
 
 
 class Gate:
-    """Judges one candidate, given its predictions on this run's test set.
+    """Judges one candidate on this run's examples. It is None if its weights are not finite.
 
     Attributes:
-        comparisons: Each comparison: its `version`, `exam` ("this run's" or "its own"), `metric`,
-            the fields of a `Comparison`, and its `result`: "passed", "undecided", "failed", or
-            "not counted".
+        comparisons: Each comparison: its `version`, `exam` (a key of `_EXAMS`), `metric`, the
+            fields of a `Comparison`, and its `result`, which may also be "not counted".
+        chosen: After `verdict`, the model that it is about: the candidate, or the refreshed one.
     """
 
     def __init__(
-        self, task: Task, rules: Rules, candidate: Predictor, predictions: Predictions
+        self, task: Task, rules: Rules, candidate: Predictor | None, examples: list[Row]
     ) -> None:
-        self._task, self._rules, self._candidate, self._sheet = task, rules, candidate, predictions
-        self._exam = exam = candidate.exam
-        self._metric, self._score = (
-            exam.metric(predictions),
-            exam.figures(predictions)[exam.score_name],
-        )
-        self._warnings = exam.warnings(predictions)
+        self._task, self._rules, self._examples = task, rules, examples
+        self._exam, self.chosen = task.load_exam(), candidate
+        self._warnings: list[str] = []
         self._cautions: list[str] = []
-        self._losses: list[str] = []
+        self._losses: list[str] = []  # What other weights would not mend.
         self.comparisons: list[Row] = []
-        self._compare_with_chance()
 
-    def compare(
-        self, store: Store, version: int, served: Predictor, unfair: Collection[int]
-    ) -> None:
-        """Compares with the served version on both exams, and with the best on the best's own.
+    def verdict(
+        self,
+        baselines: Baselines,
+        version: int | None,
+        new_text: float = 0.0,
+        unfair: Collection[int] = (),
+    ) -> Row:
+        """Whether a model is `blessed`, the `reason`, and if it is refreshed, its `weights_of`.
 
         Args:
-            unfair: The versions that may have been trained on this run's exam.
+            version: The one that is served.
+            new_text: The share of the posts that differs from that version's.
+            unfair: The versions that may have been trained on this run's examples.
         """
-        here = self._add(version, served, None)
-        if served is self._candidate:
-            here["result"] = "passed"
-            return
-        is_new_exam = served.test_set is None or not are_same(served.test_set, self._sheet.examples)
-        if is_new_exam and served.test_set:
-            self._add(version, served, served.test_set)
-        if self._rules.new_scope or self._rules.tolerance >= 1:
-            self._waive()
-            return
-        record = store.record(version)
-        if record and served.test_set is None:
-            self._compare_names(version, served)
-        if record and is_new_exam and here["result"] == "failed":
-            then = record["evaluation"]
-            # The first release, whose records list no comparisons, held out other threads.
-            if "comparisons" not in then or record.get("restores", version) in unfair:
-                self._discount(here, then, is_kept=bool(served.test_set))
-        if (best := best_version(store.records(), version)) != version:
-            earlier = Predictor.of_version(self._task, store, best, self._sheet.examples)
-            with closing(earlier.model):
-                if earlier.test_set and store.is_intact(best):
-                    self._add(best, earlier, earlier.test_set)
-        undecided = [row for row in self.comparisons if row["result"] == "undecided"]
-        if undecided and not self._reasons():
-            row = min(undecided, key=lambda row: row["candidate_score"] - row["score"])
-            self._cautions.append(f"too few {self._exam.unit} to tell whether it is worse")
-            self._warn(
-                f"{row['examples']:,} {self._exam.unit} are too few to tell whether this model is "
-                f"worse. {self._in_words(row)}."
-            )
-
-    def verdict(self, reaches_floor: bool) -> Row:
-        """Whether the model is `blessed`, and the `reason`: why not, or else how it compares."""
-        metric, floor = self._task.metrics[self._metric], self._task.floor
-        own, refusals = f"The {metric.title} is {metric.show(self._score)}", self._reasons()
-        if refusals:
-            refusals.append(_NEW_SCOPE)
-        if not reaches_floor and floor and self._rules.floor is not None:
-            refusals.insert(0, f"{own}, below gate.{floor.key} = {self._rules.floor:g}.")
-        elif not reaches_floor:  # TFMA fails a score that is not a number.
-            refusals.insert(0, f"{own}.")
-        compared = [f"{self._in_words(row)}." for row in self.comparisons]
-        return {
+        candidate, rules = self.chosen, self._rules
+        if candidate and version:
+            self._compare(candidate, baselines, version, new_text, unfair)
+        faults, weights_of = self._faults(candidate, is_first=not version), None
+        if faults and version and not self._losses and not rules.forgets:
+            record = baselines.store.record(version)
+            stops_quoting = quotes(self._task.name, record) and not rules.quotes
+            if stops_quoting or baselines.is_outdated(version):
+                refreshed = baselines.refreshed(version)
+                if refreshed and not self._below_floor(refreshed):
+                    self.chosen = refreshed
+                    weights_of = record.get("evaluation", {}).get("weights_of") or version
+                elif stops_quoting and candidate and not self._below_floor(candidate):
+                    self._warn("it is pushed whatever it scores, since it stops quoting.")
+                    self._waive()
+                    faults = []
+                elif obstacle := baselines.obstacles.get(version):
+                    faults.append(f"The served weights do not fit the new text: {obstacle}.")
+        refusals = [] if weights_of else [*self._losses, *faults]
+        outcome = self._scored(is_pushed=not refusals and not weights_of)
+        if weights_of:
+            kept = f"So the new text is served with the weights of version {weights_of}."
+            reasons = ["The new weights did not pass.", *faults, kept]
+        elif refusals:
+            reasons = [*refusals, *self._ways_on()]
+        else:
+            reasons = [f"{self._in_words(row)}." for row in self.comparisons] or [
+                f"{self._own(self.chosen)}, and there is no earlier version to compare with."
+            ]
+        return outcome | {
             "blessed": not refusals,
-            "reason": " ".join(refusals or compared)
-            or f"{own}, and there is no earlier version to compare with.",
-            "metric": self._metric,
-            "score": self._score,
+            "reason": " ".join(reasons),
+            "weights_of": weights_of,
             "comparisons": self.comparisons,
-            "new_scope": self._rules.new_scope,
-            "warnings": self._warnings,
-            "cautions": self._cautions,
+            "new_scope": rules.new_scope,
         }
 
-    def _reasons(self) -> list[str]:
-        limit = f"a fall of over gate.tolerance = {self._rules.tolerance:g}"
-        failed = (row for row in self.comparisons if row["result"] == "failed")
-        return [*(f"{self._in_words(row)}: {limit}." for row in failed), *self._losses]
+    def _compare(
+        self,
+        candidate: Predictor,
+        baselines: Baselines,
+        version: int,
+        new_text: float,
+        unfair: Collection[int],
+    ) -> None:
+        """With the served version and with the best, against which small losses cannot add up."""
+        store, served = baselines.store, baselines.as_pushed(version)
+        if served is candidate or not self._rules.compares:
+            self.comparisons.append(self._row(candidate, version, served, self._examples))
+            if served is candidate:
+                self.comparisons[0]["result"] = "passed"
+            else:
+                self._waive()
+            return
+        had, has = (self._exam.abilities(each.model) for each in (served, candidate))
+        if lost := sorted(had - has):
+            self._losses.append(f"It can no longer {' or '.join(lost)}, as version {version} can.")
+        then = (record := store.record(version)).get("evaluation", {})
+        if then and "text" not in then:
+            self._compare_names(candidate, version, served)
+        row = self._against(candidate, baselines, version, new_text > _MUCH_NEW_TEXT)
+        self.comparisons.append(row)
+        # The first release, whose records list no comparisons, held out other threads.
+        if then and ("comparisons" not in then or record.get("restores", version) in unfair):
+            self._discount(candidate, row, then, served)
+        best = best_version(store.records(), version)
+        if best != version and best not in unfair and store.is_intact(best):
+            self.comparisons.append(self._against(candidate, baselines, best))
 
-    def _add(self, version: int, earlier: Predictor, own: list[Row] | None) -> Row:
-        examples = self._sheet.examples if own is None else own
-        predictions = self._candidate.predict(examples)
+    def _against(
+        self, candidate: Predictor, baselines: Baselines, version: int, is_far: bool = False
+    ) -> Row:
+        """Sets two versions' weights against each other, over the same text.
+
+        Most updates plainly pass on the examples that both exams have, and that costs nothing.
+        A loss there may come from the text, so the earlier weights are then given today's.
+        """
+        earlier = baselines.as_pushed(version)
+        if not baselines.is_outdated(version):
+            return self._row(candidate, version, earlier, self._examples)
+        both, quick = shared(self._examples, earlier.test_set or []), None
+        if len(both) >= min(len(self._examples) / 2, _ENOUGH_SHARED):
+            quick = self._row(candidate, version, earlier, both, "the shared")
+            if not is_far and quick["score"] - quick["candidate_score"] <= self._rules.tolerance:
+                return quick
+        if refreshed := baselines.refreshed(version):
+            return self._row(candidate, version, refreshed, self._examples, "today's text")
+        return quick or self._row(candidate, version, earlier, self._examples)
+
+    def _row(
+        self,
+        candidate: Predictor,
+        version: int,
+        earlier: Predictor,
+        examples: list[Row],
+        exam: str = "this run's",
+    ) -> Row:
+        predictions = candidate.predict(examples)
         found = self._exam.compare(earlier.predict(examples), predictions)
-        allowed = -self._rules.tolerance - _ROUNDING
-        if found.candidate_score - found.score < allowed:
-            result = "failed" if found.high < 0 else "undecided"
-        else:
-            result = "undecided" if found.low < allowed - _HIDDEN_LOSS else "passed"
-        exam = "this run's" if own is None else "its own"
         row = {"version": version, "exam": exam, "metric": self._exam.metric(predictions)}
-        self.comparisons.append(row | found._asdict() | {"result": result})
-        return self.comparisons[-1]
+        return row | found._asdict() | {"result": result_of(found, self._rules.tolerance)}
 
-    def _compare_with_chance(self) -> None:
-        chance, metric = self._exam.chance(self._sheet), self._task.metrics[self._metric]
-        if self._sheet and self._score <= chance + _ROUNDING:
-            self._cautions.append("no better than chance")
-            self._warn(
-                f"the {metric.title} of {metric.show(self._score)} is no better than chance "
-                f"({metric.show(chance)}), so do not rely on this model. "
-                "`clozeflow check` shows what was read."
-            )
-
-    def _compare_names(self, version: int, served: Predictor) -> None:
-        """Stands in for an exam that is gone: a model must keep half of what was known."""
-        had = set(self._exam.names(served.model))
-        lost = len(had.difference(self._exam.names(self._candidate.model)))
-        self._warn(
-            f"the exam of version {version} is not in the output folder, so this model could not "
-            "be judged on it."
-        )
-        if 2 * lost > len(had):
+    def _compare_names(self, candidate: Predictor, version: int, served: Predictor) -> None:
+        """A version of format 1 or 2 has no inventory, by which ExampleGen would see such damage."""
+        had = dict.fromkeys(self._exam.names(served.model))
+        has = set(self._exam.names(candidate.model))
+        if 2 * len(lost := [name for name in had if name not in has]) > len(had):
             known = f"{len(had):,} {self._exam.names_are} of version {version}"
-            self._losses.append(f"It has lost {lost:,} of the {known}.")
+            self._losses.append(f"It has lost {len(lost):,} of the {known}.")
 
-    def _discount(self, here: Row, then: Row, is_kept: bool) -> None:
-        """Takes away a lead that may come from having been trained on the exam."""
+    def _discount(self, candidate: Predictor, here: Row, then: Row, served: Predictor) -> None:
+        """Takes away a lead that may come from having been trained on the examples."""
+        own = served.test_set or []
+        if here["result"] != "failed" or len(shared(self._examples, own)) == len(self._examples):
+            return
         counts = here["examples"], then["metrics"].get("count", 0)
         # No score's standard error is much over 0.5/√n, and the two exams are independent.
         noise = Z * math.hypot(*(0.5 / math.sqrt(max(count, 1)) for count in counts))
-        fall = then["score"] - self._score if self._metric == then["metric"] else 0
-        if is_kept or fall <= max(self._rules.tolerance, noise):
+        fall = then["score"] - self._score(candidate) if here["metric"] == then["metric"] else 0
+        if own or fall <= max(self._rules.tolerance, noise):
             here["result"] = "not counted"
-            instead = "its own exam" if is_kept else "the score that it had on its own exam"
+            instead = "its own exam" if own else "the score that it had on its own exam"
             self._warn(
                 f"version {here['version']} may have been trained on this run's exam, so its lead "
                 f"there does not count, and {instead} decides."
             )
+        if own:
+            self.comparisons.append(self._row(candidate, here["version"], served, own, "its own"))
 
     def _waive(self) -> None:
         for row in self.comparisons:
@@ -176,14 +222,101 @@ class Gate:
                 "Leave it off for the next run."
             )
 
+    def _faults(self, candidate: Predictor | None, is_first: bool) -> list[str]:
+        """Why the new weights do not pass."""
+        if not candidate:
+            return [
+                "Some weights are NaN or infinite, so training diverged. "
+                f"Lower the learning rate in [{self._task.name}]."
+            ]
+        limit = f"a fall of over gate.tolerance = {self._rules.tolerance:g}"
+        faults = [f"{self._in_words(row)}: {limit}." for row in self._with_result("failed")]
+        if is_first and self._rules.tolerance < 1 and self._is_useless(candidate):
+            faults.append(
+                f"{self._own(candidate)}, which is no better than chance "
+                f"({self._show(candidate, self._chance(candidate))}). `clozeflow check` shows what "
+                "was read. To serve it all the same, run once with --set gate.tolerance=1."
+            )
+        return [*self._below_floor(candidate), *faults]
+
+    def _is_useless(self, model: Predictor) -> bool:
+        chance, (low, high) = self._chance(model), self._exam.interval(self._answers(model))
+        is_level = low <= chance and self._score(model) <= chance + _NO_LEAD + _ROUNDING
+        return is_level and high < chance + _USEFUL_LEAD and not self._exam.abilities(model.model)
+
+    def _below_floor(self, model: Predictor) -> list[str]:
+        score, floor = self._score(model), self._task.floor
+        if floor and self._rules.floor is not None and score < self._rules.floor - _ROUNDING:
+            return [f"{self._own(model)}, below gate.{floor.key} = {self._rules.floor:g}."]
+        return [f"{self._own(model)}."] if math.isnan(score) else []
+
+    def _ways_on(self) -> list[str]:
+        if not (self._losses or self._with_result("failed")):
+            return []
+        switches = "--forget --new-scope" if self._rules.forgets else "--new-scope"
+        return [f"If the loss is meant, or worth it, run once with {switches}."]
+
+    def _scored(self, is_pushed: bool) -> Row:
+        """The chosen model's score, and what makes it unreliable."""
+        if not (model := self.chosen):
+            return {"metric": None, "score": None, "warnings": [], "cautions": []}
+        predictions, score, chance = self._answers(model), self._score(model), self._chance(model)
+        if predictions and score <= chance + _ROUNDING:
+            self._cautions.append("no better than chance")
+            self._warn(
+                f"its score of {self._show(model, score)} is no better than chance "
+                f"({self._show(model, chance)}), so do not rely on it. "
+                "`clozeflow check` shows what was read."
+            )
+        if is_pushed and (undecided := self._with_result("undecided")):
+            row = min(undecided, key=lambda row: row["candidate_score"] - row["score"])
+            self._cautions.append(f"too few {self._exam.unit} to tell whether it is worse")
+            self._warn(
+                f"{row['examples']:,} {self._exam.unit} are too few to tell whether this model is "
+                f"worse. {self._in_words(row)}."
+            )
+        return {
+            "metric": self._exam.metric(predictions),
+            "score": score,
+            "warnings": [*self._exam.warnings(predictions), *self._warnings],
+            "cautions": self._cautions,
+        }
+
+    def _with_result(self, result: str) -> list[Row]:
+        return [row for row in self.comparisons if row["result"] == result]
+
+    def _answers(self, model: Predictor) -> Any:
+        return model.predict(self._examples)
+
+    def _score(self, model: Predictor) -> float:
+        return float(self._exam.figures(self._answers(model))[self._exam.score_name])
+
+    def _chance(self, model: Predictor) -> float:
+        return float(self._exam.chance(self._answers(model)))
+
+    def _show(self, model: Predictor, score: float) -> str:
+        return self._task.metrics[self._exam.metric(self._answers(model))].show(score)
+
+    def _own(self, model: Any) -> str:
+        metric = self._task.metrics[self._exam.metric(self._answers(model))]
+        return f"The {metric.title} is {metric.show(self._score(model))}"
+
     def _warn(self, text: str) -> None:
         self._warnings.append(f"{self._task.title}: {text}")
 
     def _in_words(self, row: Row) -> str:
-        metric, unit = self._task.metrics[row["metric"]], self._exam.unit
-        examples = f"the same {unit}" if row["exam"] == "this run's" else f"that version's {unit}"
+        metric = self._task.metrics[row["metric"]]
+        other = _EXAMS[row["exam"]].format(version=row["version"], unit=self._exam.unit)
         return (
             f"The {metric.title} is {metric.show(row['candidate_score'])}, against "
-            f"{metric.show(row['score'])} for version {row['version']} on {examples} (95% interval "
-            f"of the change: {metric.show_change(row['low'])} to {metric.show_change(row['high'])})"
+            f"{metric.show(row['score'])} for {other} (95% interval of the change: "
+            f"{metric.show_change(row['low'])} to {metric.show_change(row['high'])})"
         )
+
+
+_EXAMS = {
+    "this run's": "version {version} on the same {unit}",
+    "the shared": "version {version} on the {unit} that both exams have",
+    "today's text": "the weights of version {version} on the same text and {unit}",
+    "its own": "version {version} on that version's {unit}",
+}

@@ -40,7 +40,7 @@ class Predictor:
         if storage.is_file(kept):
             try:
                 predictions, marking = Predictions.load(kept)
-            except (OSError, EOFError, ValueError, zlib.error):  # The gate says that it is lost.
+            except (OSError, EOFError, ValueError, zlib.error):  # The gate does without it.
                 return predictor
             predictor.test_set = [{**features, **example} for example in predictions.examples]
             if marking == predictor.exam.marking:
@@ -66,8 +66,10 @@ def union(*test_sets: Iterable[Row]) -> list[Row]:
     return list({_key(example): example for each in test_sets for example in each}.values())
 
 
-def are_same(first: list[Row], second: list[Row]) -> bool:
-    return set(map(_key, first)) == set(map(_key, second))
+def shared(examples: list[Row], others: list[Row]) -> list[Row]:
+    """The examples that another test set has too."""
+    keys = set(map(_key, others))
+    return [example for example in examples if _key(example) in keys]
 
 
 def _key(example: Row) -> str:

@@ -19,8 +19,8 @@ class _Comparison(BaseModel):
     )
     new_scope: bool = Field(
         False,
-        description="The entities, words or tags were changed on purpose, so no earlier version "
-        "can refuse the new models. For one run: `run --new-scope`.",
+        description="Much of the data was removed on purpose, so no earlier version can refuse it "
+        "or the new weights. For one run: `run --new-scope`.",
     )
 
 

@@ -1,4 +1,4 @@
-"""Has TFMA work out an exam's figures by slice, check the floor, and store both in its format.
+"""Has TFMA work out an exam's figures by slice, and store them in its format, with the floor.
 
 The models have answered already, so TFMA runs no extractor. Its own would split each batch into
 examples, at about a millisecond each, and it has no paired interval for a change.
@@ -132,10 +132,6 @@ class _Gather(beam.CombineFn):
                 key = tfma.metrics.MetricKey(name, model_name=model, example_weighted=None)
                 output[key] = float(value)
         return output
-
-
-def reaches_floor(uri: str) -> bool:
-    return bool(tfma.load_validation_result(uri).validation_ok)
 
 
 def read_figures(uri: str, of_served: bool = False) -> Sliced:

@@ -10,8 +10,11 @@ import pyarrow as pa
 from tfx.types import Artifact
 
 from components.corpus.corpus import Corpus, Entry
+from components.corpus.inventory import Inventory
+from components.example_gen import damage
 from components.example_gen.intake import Intake
 from components.example_gen.settings import ExampleGenSettings, RunFolders
+from components.example_gen.summary import counts
 from components.step import BeamExecutor, split_folder, write_examples
 from corpora.errors import InputError
 
@@ -30,7 +33,13 @@ class Executor(BeamExecutor):
         folders = RunFolders.model_validate_json(exec_properties["folders_json"])
         map_over = functools.partial(self.map, uri)
         intake = Intake(settings, folders, uri, map_over, fingerprint.rpartition("-")[2])
-        summary, corpus = intake.split(), intake.corpus
+        corpus = intake.corpus
+        inventory, names = Inventory.of(corpus, intake.rejects.private)
+        if not settings.accepts_losses:
+            output, listed = os.path.dirname(folders.serving), bool(settings.data.entities)
+            damage.check(output, corpus, inventory, counts(intake), listed)
+        inventory.write(uri, names)
+        summary = intake.split() | {"text": inventory.text_hash()}
         if intake.problems:
             raise InputError("\n".join(intake.problems))
         folder = split_folder(output_dict["examples"][0], "train")

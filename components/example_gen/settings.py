@@ -55,10 +55,12 @@ class ExampleGenSettings(Section):
 
     Attributes:
         tasks: Those that are trained, each with the files that its `Task.test_settings` name.
+        accepts_losses: Whether an export is taken even if it looks damaged.
     """
 
     data: DataSettings
     tasks: dict[str, dict[str, list[Source]]]
+    accepts_losses: bool = False
 
     @property
     def proposes(self) -> bool:

@@ -8,7 +8,8 @@ from tfx import types
 from tfx.components.pusher import executor
 from tfx.utils import path_utils
 
-from components.evaluator.executor import FINDINGS
+from components.corpus.inventory import NAMES
+from components.evaluator.executor import FINDINGS, refreshed_in
 from components.evaluator.predictions import PREDICTIONS
 from components.evaluator.predictor import OUTCOME
 from components.trainer.lineage import DETAILS
@@ -53,18 +54,20 @@ class Executor(executor.Executor):
                 "stays. `clozeflow rollback` can return to it."
             )
         else:
-            notes = store.notes(outcome["model_hash"])
+            notes, verdict = store.notes(outcome["model_hash"]), "pushed"
+            if version and outcome["weights_of"]:
+                trained, verdict = refreshed_in(blessing, version), "refreshed"
+            storage.copy(trained, notes, {NAMES}.intersection(storage.names(trained)))
             storage.copy(blessing, notes, [PREDICTIONS, FINDINGS])
             storage.copy(os.path.join(trained, DETAILS), os.path.join(notes, DETAILS))
             model = path_utils.serving_model_path(trained)
             version = store.push(model, provenance=config["provenance"], evaluation=outcome)
-            verdict = "pushed"
             self._MarkPushed(pushed, store.path(version), str(version))
 
         if version is not None:
             write_configs(output, served_kinds(output))
         result = {"verdict": verdict, "version": version} | outcome | {"reason": reason}
-        for key in ("key", "blessed", "training"):
+        for key in ("key", "blessed", "training", "text"):
             del result[key]
         figures = result.pop("figures")
         write_json(os.path.join(pushed.uri, RESULT), figures | result)

@@ -9,8 +9,9 @@ from tfx.types import standard_artifacts as standard
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
 from components.example_gen.component import CorpusArtifact
+from components.example_gen.damage import DamagedExport
 from components.report import analysis, executor
-from components.task import Task
+from components.task import Task, tasks
 
 
 class AnalysisSpec(types.ComponentSpec):
@@ -65,3 +66,9 @@ class Report(base_component.BaseComponent):
         ports = {name: ChannelParameter(type=channel.type) for name, channel in channels.items()}
         spec = type("ReportSpec", (ReportSpec,), {"INPUTS": ports | ReportSpec.INPUTS})
         super().__init__(spec(output=output, provenance=json.dumps(provenance), **channels))
+
+    def refuse(self, error: DamagedExport) -> None:
+        """Writes the two files at once, for a run that will not reach this step."""
+        output, provenance = (self.exec_properties[key] for key in ("output", "provenance"))
+        trained = (name for name in tasks() if f"{name}_pushed" in self.inputs)
+        executor.report_damage(output, json.loads(provenance), trained, error)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from tensorflow_metadata.proto.v0 import anomalies_pb2
@@ -9,7 +10,8 @@ from tfx import types
 from tfx.dsl.components.base import base_executor
 
 from components.corpus.corpus import Corpus
-from components.evaluator.executor import FINDINGS
+from components.evaluator.executor import FINDINGS, NOT_SCORED
+from components.example_gen.damage import DamagedExport
 from components.pusher.executor import RESULT
 from components.report.analysis import ANALYSIS
 from components.task import tasks
@@ -30,15 +32,9 @@ class Executor(base_executor.BaseExecutor):
         output_dict: dict[str, list[types.Artifact]],
         exec_properties: dict[str, Any],
     ) -> None:
-        from components.report.page import render  # Matplotlib, which no other step needs.
-
         uris = {key: artifacts[0].uri for key, artifacts in input_dict.items() if artifacts}
         output, provenance = exec_properties["output"], json.loads(exec_properties["provenance"])
         run = {
-            "format_version": FORMAT_VERSION,
-            "name": provenance["name"],
-            "finished_at": now(),
-            "provenance": provenance,
             "data": Corpus(uris["corpus"]).summary,
             "anomalies": read_anomalies(uris["anomalies"]),
         }
@@ -50,15 +46,48 @@ class Executor(base_executor.BaseExecutor):
             run[name] = found.get("figures", {}) | read_json(os.path.join(pushed, RESULT))
             run[name]["changes"] = found.get("changes")
             run[name]["device"] = found["training"].get("device")
-            version = run[name]["version"]
-            run[name]["quotes"] = bool(version) and quotes(
-                name, Store(output, name).record(version)
-            )
-        run["untrained"] = withdraw_untrained(output, analyses)
-        write_json(os.path.join(output, "metrics.json"), run)
-
         steps = read_steps(output, since=os.path.join(pushed, RESULT))
-        write_text(os.path.join(output, "report.html"), render(run, analyses, steps))
+        _write(output, provenance, run, analyses, steps)
+
+
+def report_damage(
+    output: str, provenance: dict[str, Any], trained: Iterable[str], error: DamagedExport
+) -> None:
+    """Stands in for this step in a run that ExampleGen has ended: every task is refused."""
+    run = {"data": error.data | {"warnings": []}, "anomalies": [], "damage": str(error)}
+    for name in trained:
+        run[name] = NOT_SCORED | {
+            "verdict": "refused",
+            "reason": str(error),
+            "version": Store(output, name).newest(),
+            **dict.fromkeys(("metric", "score", "changes", "weights_of")),
+            **{key: [] for key in ("comparisons", "warnings", "cautions")},
+        }
+    _write(output, provenance, run, {}, [])
+
+
+def _write(
+    output: str,
+    provenance: dict[str, Any],
+    found: dict[str, Any],
+    analyses: dict[str, Any],
+    steps: list[dict[str, Any]],
+) -> None:
+    from components.report.page import render  # Matplotlib, which no other step needs.
+
+    run = {
+        "format_version": FORMAT_VERSION,
+        "name": provenance["name"],
+        "finished_at": now(),
+        "provenance": provenance,
+        **found,
+    }
+    for name in (trained := tasks().keys() & found.keys()):
+        version = run[name]["version"]
+        run[name]["quotes"] = bool(version) and quotes(name, Store(output, name).record(version))
+    run["untrained"] = withdraw_untrained(output, trained)
+    write_json(os.path.join(output, "metrics.json"), run)
+    write_text(os.path.join(output, "report.html"), render(run, analyses, steps))
 
 
 def read_steps(output: str, since: str) -> list[dict[str, Any]]:

@@ -33,7 +33,7 @@ def render(run: dict[str, Any], analyses: dict[str, Any], steps: list[dict[str, 
         for task in tasks_in(analyses)
     }
     return environment.get_template("report.html").render(
-        tasks=tasks_in(analyses),
+        tasks=tasks_in(run),
         sections=sections,
         parts=parts,
         steps=steps,

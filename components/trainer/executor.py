@@ -14,7 +14,9 @@ from tfx.utils import path_utils
 from components.corpus.corpus import Corpus
 from components.corpus.delta import Fingerprints
 from components.task import tasks
+from components.trainer.job import CannotKeepWeights, Diverged
 from components.trainer.lineage import DETAILS, Lineage
+from components.trainer.refresh import CALL, add_inventory, has_other_text, refresh, starting_from
 from corpora import storage
 from serving.store import Store
 
@@ -40,26 +42,40 @@ class Executor(executor.GenericExecutor):
         given = {name: input_dict[name][0] for name in ("corpus", *needs)}
         lineage = Lineage(_key(config, given), config["cold"])
         lineage.write(artifact)
-        if _reuse(store, lineage, artifact):
-            return
         config["inputs"] = {name: _path(given[name]) for name in needs}
         config["base_model"] = next((_path(given[n]) for n in needs if n in tasks()), None)
-        if not lineage.cold and (version := store.checked_newest()):
-            config["served"] = store.path(version)
-            if record := store.record(version):
-                details = os.path.join(store.notes(record["evaluation"]["model_hash"]), DETAILS)
-                config["served_details"] = details if storage.names(details) else None
-        config["corpus"], config["examples"] = given["corpus"].uri, input_dict["examples"][0].uri
-        super().Do(input_dict, output_dict, exec_properties | {"custom_config": json.dumps(config)})
-        Fingerprints.of(Corpus(config["corpus"])).write(os.path.join(artifact, DETAILS))
+        corpus, version = Corpus(given["corpus"].uri), store.newest()
+        if version and not lineage.cold:
+            config |= starting_from(store, version)
+        config["corpus"], config["examples"] = corpus.uri, input_dict["examples"][0].uri
+        graph = input_dict["transform_graph"][0].uri
+        call = {"custom_config": config, "transform_graph_path": graph}
+        storage.write_json(os.path.join(artifact, CALL), call)
+        if not _reuse(store, lineage, artifact):
+            if not lineage.cold:
+                store.checked_newest()
+            try:
+                properties = exec_properties | {"custom_config": json.dumps(config)}
+                super().Do(input_dict, output_dict, properties)
+                Fingerprints.of(corpus).write(os.path.join(artifact, DETAILS))
+            except Diverged as error:
+                if not (version and has_other_text(store.record(version), corpus)):
+                    raise
+                try:
+                    refresh(artifact, store, version, artifact)
+                except CannotKeepWeights:
+                    raise error from None
+                lineage._replace(diverged=True).write(artifact)
+        add_inventory(corpus, artifact)
 
 
 def _reuse(store: Store, lineage: Lineage, artifact: str) -> bool:
     """Copies the version that was trained on the same inputs, if there is one."""
     for version, record in reversed(store.records().items()):
-        if record and lineage.repeats(record["evaluation"]):
-            details = os.path.join(store.notes(record["evaluation"]["model_hash"]), DETAILS)
-            if storage.names(details) and store.is_intact(version):
+        # A refreshed version has older weights than the training that it records.
+        if record and lineage.repeats(then := record["evaluation"]) and not then.get("weights_of"):
+            details = store.details(version)
+            if details and store.is_intact(version):
                 _LOG.info(f"Version {version} was trained on the same data, and is used again.")
                 storage.copy(store.path(version), path_utils.serving_model_dir(artifact))
                 storage.copy(details, os.path.join(artifact, DETAILS))

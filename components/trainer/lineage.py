@@ -15,10 +15,13 @@ class Lineage(NamedTuple):
     Attributes:
         key: A hash of the content of all that the Trainer was given, but for the served version.
         cold: Whether the user asked for training from nothing.
+        diverged: Whether training failed so. The model has the served weights, for the tasks that
+            start from it.
     """
 
     key: str | None = None
     cold: bool = False
+    diverged: bool = False
 
     @classmethod
     def read(cls, artifact: str) -> Self:

@@ -77,7 +77,7 @@ def publish(output: str, address: str) -> None:
         if kinds:
             deployment.write_configs(address, served_kinds(address))
         if storage.is_file(path := os.path.join(output, _METRICS)):
-            storage.write_json(os.path.join(address, _METRICS), _figures(storage.read_json(path)))
+            storage.write_json(os.path.join(address, _METRICS), _figures(_unnamed(path)))
     except (InputError, OSError) as error:
         raise OSError(
             f"{output} is up to date, but publishing it failed: {error}\nThe next run publishes it."
@@ -91,6 +91,15 @@ def _copy_newer(source: Store, target: Store, most: int = 0) -> None:
             content = record["evaluation"]["model_hash"]
             storage.copy(*(os.path.join(each.notes(content), DETAILS) for each in (source, target)))
         target.adopt(source, version)
+
+
+def _unnamed(path: str) -> dict[str, Any]:
+    """`metrics.json`, in which a damaged export's refusal no longer names what has vanished."""
+    metrics = storage.read_json(path)
+    for part in metrics.values() if "damage" in metrics else ():
+        if isinstance(part, dict) and "reason" in part:
+            part["reason"] = "The export looks damaged."
+    return dict(metrics)
 
 
 def _figures(table: dict[str, Any]) -> dict[str, Any]:

@@ -62,6 +62,13 @@ class Store:
         """The folder for what is kept about a model but is not served with it, such as its exam."""
         return os.path.join(self.output, HISTORY, self.kind, content_hash[:16])
 
+    def details(self, version: int) -> str | None:
+        """The folder of what a version's training left, if that is kept."""
+        if not (record := self.record(version)):
+            return None
+        folder = os.path.join(self.notes(record["evaluation"]["model_hash"]), DETAILS)
+        return folder if storage.names(folder) else None
+
     def stale_notes(self) -> list[str]:
         """The folders of notes whose versions have been deleted."""
         folder = os.path.join(self.output, HISTORY, self.kind)

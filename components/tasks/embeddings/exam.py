@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from components.evaluator.exam import Comparison, Exam, Figures, SavedModel
-from components.evaluator.intervals import jackknife_interval, mean
+from components.evaluator.intervals import Interval, jackknife_interval, mean
 from components.evaluator.predictions import Predictions, Row
 from corpora import read
 from corpora.errors import InputError
@@ -83,6 +83,12 @@ class VectorsExam(Exam):
         count = int(known.sum())
         interval = jackknife_interval(change, count)
         return Comparison(_mean_score(*old), score(slice(None)), *interval, count)
+
+    def interval(self, predictions: Predictions) -> Interval:
+        columns = [column[predictions["known"]] for column in _columns(predictions)]
+        return jackknife_interval(
+            lambda rows: _mean_score(*(column[rows] for column in columns)), len(columns[0])
+        )
 
     def chance(self, predictions: Predictions) -> float:
         return 0.0 if self.metric(predictions) == "similarity" else 0.5

@@ -1,13 +1,13 @@
 """The vectors' test set: the user's rated pairs, or else word pairs from held-out text."""
 
 import itertools
-import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from components.corpus.documents import Documents
 from components.corpus.shard import Shard
+from components.corpus.splits import group
 from components.example_gen.test_set import HoldOut, TestSet
 from components.tasks.embeddings.exam import HELD_OUT
 from corpora import read
@@ -67,9 +67,9 @@ def held_out_pairs(sentences: list[list[str]]) -> list[WordPair]:
         words = [w for w in sentence if counts[w] <= limit and w != BLANK and w[-1].isalnum()]
         for i, word in enumerate(words):
             near.update((word, other) for other in words[i + 1 : i + 1 + _WINDOW] if other != word)
-    rng = random.Random(0)
-    pairs = rng.sample(sorted(near), min(len(near), _MAX_PAIRS))
-    others = rng.sample([second for _, second in pairs], len(pairs))
+    # By hash, so that an edit leaves most pairs as they were, and two versions share them.
+    pairs = sorted(near, key=lambda pair: (group(" ".join(pair)), pair))[:_MAX_PAIRS]
+    others = [second for _, second in pairs[1:] + pairs[:1]]
     far = [(first, other) for (first, _), other in zip(pairs, others, strict=True)]
     return [WordPair(*pair, 1.0) for pair in pairs] + [
         WordPair(*pair, 0.0) for pair in far if pair[0] != pair[1] and pair not in near

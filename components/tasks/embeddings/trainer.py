@@ -8,22 +8,21 @@ import numpy as np
 import tensorflow as tf
 
 from components import progress
-from components.tasks.embeddings import update
+from components.tasks.embeddings import kept, update
 from components.tasks.embeddings.board import WordTests, most_moved, project, show_neighbors
 from components.tasks.embeddings.start import InitialVectors
 from components.tasks.embeddings.text import RESERVED, TextFile
 from components.trainer.board import Board
 from components.trainer.checkpoint import Checkpoint, Snapshot
-from components.trainer.job import Job
+from components.trainer.job import CannotKeepWeights, Diverged, Job
 from corpora import storage
-from corpora.errors import InputError
 from corpora.source import Source
 from keras_models.catalogue import Catalogue
 from keras_models.embeddings import finishing, phrases
 from keras_models.embeddings.lexicon import Lexicon
 from keras_models.embeddings.scores import pair_score
 from keras_models.embeddings.settings import EmbeddingsSettings
-from keras_models.embeddings.training import Diverged, Training, random_matrices
+from keras_models.embeddings.training import Training, random_matrices
 from keras_models.embeddings.word_embeddings import Vocabulary, WordEmbeddings
 from serving import embeddings, given_synonyms, keras_file
 
@@ -36,13 +35,13 @@ class Vectors(NamedTuple):
     Attributes:
         words: The text's words (`summary["text_words"]` of them) by falling count, then the
             phrases, then the words that only a file of vectors or the lexicon has.
-        model: What training can go on from.
+        model: What training can go on from. Vectors that are kept from format 1 have none.
     """
 
     words: list[str]
     vectors: np.ndarray
     summary: dict[str, Any]
-    model: WordEmbeddings
+    model: WordEmbeddings | None
     lexicon: Lexicon
 
 
@@ -53,14 +52,15 @@ def run_fn(fn_args: Any) -> None:
 
 
 def run(job: Job) -> None:
-    write(train(job), job)
+    write(keep(job) if job.keeps_weights else train(job), job)
 
 
 def write(trained: Vectors, job: Job) -> None:
     """Writes the SavedModel, the files beside its graph, and the summary for the report."""
     words, vectors, summary, model, lexicon = trained
     embeddings.export(words, vectors, job.model_dir)
-    keras_file.write(model, job.model_dir)
+    if model is not None:
+        keras_file.write(model, job.model_dir)
     seen = summary["text_words"] + summary["phrases"]
     given = given_synonyms.Given(lexicon.named_pairs(), _spellings(job.corpus.catalogue), seen)
     given_synonyms.write(given, job.model_dir)
@@ -125,6 +125,37 @@ def train(job: Job) -> Vectors:
         "lexicon_pairs_covered": len(lexicon.pairs) // 2,
         "moved": most_moved(words, distances, lexicon),
         "figures": figures,
+    }
+    return Vectors(every_word, every_vector, summary, model, lexicon)
+
+
+def keep(job: Job) -> Vectors:
+    """The served vectors for today's words. One that only deleted posts had is left behind."""
+    settings, device = _settings(job)
+    served = dict(zip(*embeddings.read(str(job.served)), strict=True))
+    with TextFile(job.corpus, settings.min_count) as text:
+        words, lexicon = text.words, _lexicon(job, text.words)
+        if sum(word in served for word in words) < 2:
+            raise CannotKeepWeights("they have none of its words")
+        vectors = kept.vectors_for(text, served)
+        found = phrases.find(text, words, vectors) if settings.phrases else ([], vectors[:0])
+    others = list(lexicon.outsiders)
+    if source := job.settings.get("initial_vectors"):
+        others[:0] = InitialVectors(Source.model_validate(source), words, settings.dim).other_words
+    others = [word for word in others if word in served]
+    parts = [(words, vectors), found, (others, np.array([served[word] for word in others]))]
+    every_word, every_vector, sizes = _join(parts)
+    model = keras_file.read(str(job.served))
+    model = kept.only(model, words) if isinstance(model, WordEmbeddings) else None
+    summary = {
+        "history": [],
+        "device": device,
+        "words": len(every_word),
+        "text_words": len(words),
+        "phrases": sizes[1],
+        "lexicon_pairs": lexicon.size,
+        "lexicon_pairs_covered": len(lexicon.pairs) // 2,
+        "moved": [],
     }
     return Vectors(every_word, every_vector, summary, model, lexicon)
 
@@ -222,8 +253,8 @@ def _fit(
     while len(history) < training.epochs:
         try:
             figures = training.run_epoch(len(history), report)
-        except Diverged as error:
-            raise InputError(
+        except ArithmeticError as error:
+            raise Diverged(
                 f"The word vectors' {error}, so nothing is pushed.\nUnder [embeddings], lower "
                 f"learning_rate (now {settings.learning_rate:g}), lexicon_rate or decay."
             ) from None

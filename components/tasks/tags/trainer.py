@@ -48,8 +48,8 @@ def train(job: Job) -> None:
     model.adapt(x, y, catalogue, tokens=tokens)
 
     weighing = update.Weighing.of(model, passages.encoder_settings)
-    if earlier := weighing.still_good(job):
-        _LOG.info("Few posts are new, so the scorers keep the weights of the served version.")
+    if earlier := weighing.served(job) if job.keeps_weights else weighing.still_good(job):
+        _LOG.info("The scorers keep the weights of the served version.")
         weighing = earlier
         weighing.give(model)
         history = []

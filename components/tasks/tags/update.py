@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from components.trainer.job import Job
+from components.trainer.job import CannotKeepWeights, Job
 from corpora import storage
 from keras_models.encoder.settings import EncoderSettings
 from keras_models.tags.model import Tagger
@@ -54,6 +54,18 @@ class Weighing(NamedTuple):
         if recipe != self.recipe or drift + job.delta.share > _MOST_DRIFT:
             return None
         return type(self)(self.recipe, float(drift) + job.delta.share, weights)
+
+    def served(self, job: Job) -> Self:
+        """The served version's, whatever has changed, if they weigh the same signals."""
+        if not storage.is_file(path := os.path.join(job.served_details or "", _FILE)):
+            raise CannotKeepWeights("that version's details are not in the output folder")
+        recipe, drift, *weights = storage.read_arrays(path).values()
+        then, now = json.loads(str(recipe)), json.loads(self.recipe)
+        if (then[:2], then[3]) != (now[:2], now[3]):
+            raise CannotKeepWeights("they were learnt with other scorers or another encoder")
+        return type(self)(
+            str(recipe), float(drift) + (job.delta.share if job.delta else 1), weights
+        )
 
     def write(self, details: str) -> None:
         arrays = enumerate([np.array(self.recipe), np.array(self.drift), *self.weights])
