@@ -3,13 +3,11 @@
 import contextlib
 import errno
 import gc
-import json
 import os
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from clozeflow.extras import require_pipeline
@@ -21,15 +19,13 @@ from components.trainer import tf_cluster
 from corpora.errors import InputError
 from keras_models.cores import limit_library_threads
 from serving.store import publishing
-from serving.store.withdrawal import withdraw_untrained
 from tfx_pipeline import beam_options
-from tfx_pipeline.clean import tidy
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import ConfigLike, load_config
 from tfx_pipeline.device import use_device
 from tfx_pipeline.inputs import inputs_of
 from tfx_pipeline.layout import Layout
-from tfx_pipeline.local import run_locally
+from tfx_pipeline.local import finish, run_locally
 
 _RESUME = "The same command resumes from the last finished step or checkpoint."
 
@@ -69,12 +65,10 @@ def run_here(config: ConfigLike, overrides: Iterable[str] = (), *, verbose: bool
         display = stack.enter_context(Display(screen, live=not verbose))
         publishing.prepare(checked.output, checked.publish)
         shown = _run_steps(checked, display)
-        tidy(layout)
-        metrics = json.loads(Path(layout.metrics).read_text(encoding="utf-8"))
-        if checked.publish:
-            display.start("Publishing")
-            publishing.publish(checked.output, checked.publish)
-            withdraw_untrained(checked.publish, tasks().keys() & metrics.keys())
+        if is_slow := checked.publish or checked.forget:
+            display.start("Publishing" if checked.publish else "Tidying up")
+        metrics = finish(checked)
+        if is_slow:
             display.finish()
         # A step that came from the cache has not said its warnings.
         for part in ("data", *tasks()):

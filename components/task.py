@@ -49,7 +49,8 @@ class Task:
         run_fn: The path of the function that TFX's Trainer calls. It makes a `Job` of its argument,
             saves the signatures in `job.model_dir` with `serving.export.save`, and writes
             `summary.json` in `job.details_dir`. That file's `history` is charted in the report,
-            and its `figures` are recorded with the version.
+            and its `figures` are recorded with the version. With `job.keeps_weights` it trains
+            nothing, or raises `CannotKeepWeights`.
         test_set: The path of its `components.example_gen.test_set.TestSet`.
         exam: The path of its `components.evaluator.exam.Exam`, which scores a model on that.
         metrics: The metrics that its exam may name.

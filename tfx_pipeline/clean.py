@@ -1,6 +1,7 @@
 """Deletes the artifacts and the cached files that the next run will not look for."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,22 @@ def free_artifacts(output: Path, everything: bool) -> int:
 
 
 def tidy(layout: Layout) -> None:
-    """After a run, whose caller holds the lock. A refused model's artifacts stay."""
-    results = storage.read_json(layout.metrics).values()
-    if not any(isinstance(r, dict) and r.get("verdict") == "refused" for r in results):
-        _free(layout, everything=False)
+    """Frees what earlier runs made, after one whose caller holds the lock."""
+    _free(layout, everything=False)
+
+
+def drop_stale_frames(layout: Layout, used: Iterable[str]) -> None:
+    """Deletes the copies of earlier runs' DataFrames, but for those at these paths."""
+    kept = {Path(path).resolve() for path in used}
+    for path in Path(layout.frames).glob("*.jsonl"):
+        if not kept.intersection([path.resolve(), path.parent.resolve()]):
+            path.unlink()
 
 
 def _free(layout: Layout, everything: bool) -> int:
     output, store = Path(layout.output), _open_metadata(layout.metadata)
     kept, has_finished = (set(), True) if everything else _in_use(store)
-    root, trash = Path(layout.artifacts), output / "tfx/trash"
+    root, trash = Path(layout.artifacts), Path(layout.trash)
     # Folders are found on disk, never by their recorded addresses: in a copy of an output folder
     # those still point into the original.
     old = [

@@ -117,6 +117,14 @@ class _Run(Section):
         False,
         description="Train from nothing, not from the served models. For one run: `run --cold`.",
     )
+    forget: bool = Field(
+        False,
+        description="Train cold, then delete all that earlier runs kept. For one run: "
+        "`run --forget`.",
+    )
+    keep: int | None = Field(
+        None, ge=1, description="How many versions of each task stay. Default: all."
+    )
     data: DataSettings
     encoder: EncoderSettings | None = None
 

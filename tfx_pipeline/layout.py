@@ -9,8 +9,10 @@ from pathlib import Path
 from components.example_gen.settings import RunFolders
 from corpora.errors import InputError
 from corpora.storage import address, is_remote
+from serving.store.publishing import LINK
 
 FORMAT_VERSION = 3
+_MARKER = "tfx/format_version"
 _EARLIER = ("", "1")  # Formats 1 and 2 both say 1. A run takes such a folder as it is.
 
 
@@ -24,6 +26,7 @@ class Layout:
         self.schema = self._at("tfx/schema.pbtxt")
         self.checkpoints = self._at("tfx/checkpoints")
         self.cache = self._at("tfx/cache")
+        self.trash = self._at("tfx/trash")
         self.frames = self._at("frames")
         self.logs = self._at("logs")
         self.serving = self._at("serving")
@@ -39,9 +42,16 @@ class Layout:
             rejects=self.rejects,
             cache=self.cache,
             splits=self._at("tfx/sides.json"),
+            thread_names=self._at("tfx/threads.npz"),
             serving=self.serving,
             artifacts=self.artifacts,
         )
+
+    @property
+    def lasting(self) -> set[str]:
+        """The files under `tfx/` that a run cannot make again. They hold no deleted text."""
+        folders = self.for_example_gen
+        return {folders.splits, folders.thread_names, self._at(LINK), self._at(_MARKER)}
 
     def _at(self, name: str) -> str:
         return os.path.join(self.output, name)
@@ -88,7 +98,7 @@ class Layout:
         )
 
     def _check_format(self) -> None:
-        marker = Path(self._at("tfx/format_version"))
+        marker = Path(self._at(_MARKER))
         found = marker.read_text().strip() if marker.exists() else ""
         if found in _EARLIER:
             marker.parent.mkdir(exist_ok=True)

@@ -2,13 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from corpora.errors import InputError
+from components.example_gen.settings import sources_in
+from components.task import tasks
+from corpora import storage
+from corpora.errors import DamagedExport, InputError
 from serving.store import publishing
-from tfx_pipeline.clean import tidy
+from serving.store.withdrawal import withdraw_untrained
+from tfx_pipeline.clean import drop_stale_frames, tidy
+from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import config_from_environment
 from tfx_pipeline.device import use_device
+from tfx_pipeline.forgetting import forget
 from tfx_pipeline.layout import Layout
 from tfx_pipeline.workers import local_worker_processes
 
@@ -22,7 +28,6 @@ def run_locally(pipeline: "Pipeline", layout: Layout, watcher: "Watcher | None" 
     """Runs the pipeline in this process. The caller holds the output folder's lock."""
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
-    from components.example_gen.damage import DamagedExport
     from components.report.component import Report
     from tfx_pipeline.local_runner import WatchedRunner
 
@@ -38,6 +43,23 @@ def run_locally(pipeline: "Pipeline", layout: Layout, watcher: "Watcher | None" 
             report.refuse(error)
 
 
+def finish(config: Config) -> dict[str, Any]:
+    """Tidies, publishes and forgets after a run's last step. Returns its `metrics.json`."""
+    metrics = storage.read_json((layout := Layout(config.output)).metrics)
+    trained = tasks().keys() & metrics.keys()
+    is_refused = any(metrics[name]["verdict"] == "refused" for name in trained)
+    if not is_refused:  # A refused model's artifacts stay.
+        tidy(layout)
+    if not (is_refused and config.forget):
+        drop_stale_frames(layout, (source.path for source in sources_in(config)))
+    if config.publish:
+        publishing.publish(config.output, config.publish)
+        withdraw_untrained(config.publish, trained)
+    if metrics["forgotten"]:
+        forget(layout, config.publish, trained)
+    return dict(metrics)
+
+
 def _main() -> None:
     config = config_from_environment()
     layout = Layout(config.output)
@@ -47,9 +69,9 @@ def _main() -> None:
 
         publishing.prepare(config.output, config.publish)
         run_locally(create_pipeline(config), layout)
-        tidy(layout)
-        if config.publish:
-            publishing.publish(config.output, config.publish)
+        metrics = finish(config)
+    for name in filter(metrics.get, tasks()):
+        print(f"{name}: {metrics[name]['verdict']}. {metrics[name]['reason']}")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,9 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
         # Nothing is pushed until every model is trained, so bad input changes nothing served.
         served.add_upstream_nodes(trainers)
         quotes = bool(getattr(getattr(config, task.name), "quote", False))
-        evaluator = Evaluator(task, artifacts, served, config.gate, quotes=quotes)
+        evaluator = Evaluator(
+            task, artifacts, served, config.gate, quotes=quotes, forgets=config.forget
+        )
         blessing = evaluator.outputs["blessing"]
         pusher = create_pusher(task, model, blessing, config.output, provenance)
         analysis = Analysis(task, model, artifacts["corpus"])
@@ -85,7 +87,7 @@ def _training(
         "files": fingerprints.files(trained_on),
         "code": fingerprints.code(),
         "seed": config.seed,
-        "cold": config.cold,
+        "cold": config.cold or config.forget,
         "output": config.output,
         "logs": layout.logs,
         "checkpoints": layout.checkpoints,

@@ -27,6 +27,7 @@ def rollback(
     Example: clozeflow rollback runs/foldoc qa 1
     """
     from clozeflow.terminal.summary import MAY_QUOTE
+    from components.corpus.delta import Delta, Fingerprints
     from components.task import tasks_in
     from tfx_pipeline.layout import Layout
 
@@ -35,9 +36,19 @@ def rollback(
     with Layout(output).lock():
         if address := publishing.linked(folder := storage.address(output)):
             publishing.fetch(folder, address)
-        target, copy = pushed[kind].roll_back(version)
+        store = pushed[kind]
+        served = Fingerprints.read(store.details(newest) if (newest := store.newest()) else None)
+        target, copy = store.roll_back(version)
         if address:
             publishing.publish(folder, address)
+        store.keep_newest(publishing.versions_to_keep(folder))
     print(f"{kind} version {target} is served again, as version {copy}.")
-    if quotes(kind, pushed[kind].record(copy)):
+    if served and (restored := Fingerprints.read(store.details(copy))):
+        delta = Delta.between(restored, served)
+        print(
+            f"That brings back {delta.gone:,} post{'s' * (delta.gone != 1)} that "
+            f"{'has' if delta.gone == 1 else 'have'} been deleted or made private since, and the "
+            f"old text of {delta.edited:,} edited. It lacks {delta.new:,} new."
+        )
+    elif quotes(kind, store.record(copy)):
         print(MAY_QUOTE)

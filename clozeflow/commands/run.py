@@ -23,6 +23,14 @@ def run(
     cold: Annotated[
         bool, typer.Option("--cold", help="Train from nothing, not from the served models.")
     ] = False,
+    forget: Annotated[
+        bool,
+        typer.Option(
+            "--forget",
+            help="Train from nothing, then delete all earlier versions, exams, logs and caches, "
+            "here and at `publish`.",
+        ),
+    ] = False,
     new_scope: Annotated[
         bool,
         typer.Option(
@@ -39,7 +47,7 @@ def run(
     from clozeflow import running
     from clozeflow.terminal import summary
 
-    switches = ["cold=true"] * cold + ["gate.new_scope=true"] * new_scope
+    switches = ["cold=true"] * cold + ["forget=true"] * forget + ["gate.new_scope=true"] * new_scope
     result = running.run_here(config, [*(overrides or []), *switches], verbose=verbose)
     if not result.metrics:
         print("This worker is done. The chief has the results.")

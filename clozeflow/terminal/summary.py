@@ -32,7 +32,15 @@ def results(metrics: dict[str, Any]) -> list[str]:
             more = ([] if damage else _verdict(task, result)) + _served(result)
             lines += [f"{task.title:<13} {result['summary']}", *(f"{'':<14}{m}" for m in more)]
         elif left := metrics["untrained"].get(name):
-            lines.append(f"{task.title:<13} not trained: {_untrained(**left)}")
+            fate = "its versions are DELETED" if metrics.get("forgotten") else _untrained(**left)
+            lines.append(f"{task.title:<13} not trained: {fate}")
+    if metrics.get("forgotten"):
+        lines.append(f"{'Forgotten':<14}all earlier versions, exams, logs and caches are deleted")
+    elif metrics.get("provenance", {}).get("config", {}).get("forget"):
+        lines.append(
+            f"{'NOT FORGOTTEN':<14}Nothing was deleted, since not every model passed. Mend that, "
+            "and run again with --forget."
+        )
     if private := metrics["data"].get("private"):
         lines.append(f"{'Private':<14}{private:,} left out, such as drafts or internal notes")
     devices = {task.title: metrics[task.name].get("device") for task in tasks_in(metrics)}
@@ -85,7 +93,8 @@ def _verdict(task: Task, result: dict[str, Any]) -> list[str]:
         change = task.metrics[row["metric"]].show_change
         lines.append(
             f"{change(row['candidate_score'] - row['score'])} against version {row['version']} on "
-            f"{row['examples']:,} examples (95% interval: {change(row['low'])} to {change(row['high'])})"
+            f"{row['examples']:,} examples "
+            f"(95% interval: {change(row['low'])} to {change(row['high'])})"
             + ", not counted"
             * (row["result"] == "not counted")
         )

@@ -95,7 +95,7 @@ class Executor(BaseBeamExecutor):
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
     def _candidate(self) -> tuple[str, Row]:
-        """Its folder and figures. A training that is served, or was rolled back, is that version."""
+        """Its folder and figures. A training that is served or was rolled back is that version."""
         for version, record in reversed(self._store.records().items()):
             then = record.get("evaluation", {})
             is_overruled = then.get("weights_of") and not self._rules.compares

@@ -187,7 +187,7 @@ class Gate:
         return row | found._asdict() | {"result": result_of(found, self._rules.tolerance)}
 
     def _compare_names(self, candidate: Predictor, version: int, served: Predictor) -> None:
-        """A version of format 1 or 2 has no inventory, by which ExampleGen would see such damage."""
+        """Formats 1 and 2 have no inventory, by which ExampleGen would see such damage."""
         had = dict.fromkeys(self._exam.names(served.model))
         has = set(self._exam.names(candidate.model))
         if 2 * len(lost := [name for name in had if name not in has]) > len(had):

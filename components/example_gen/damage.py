@@ -10,22 +10,12 @@ from components.corpus.corpus import Corpus
 from components.corpus.inventory import Inventory, Names, occur, read_names
 from components.corpus.splits import group
 from corpora import storage
-from corpora.errors import InputError
+from corpora.errors import DamagedExport
 from serving.store import Store, served_kinds
 from serving.store.versions import DETAILS
 
 _LARGE_SHARE = 1 / 3
 _NAMED = 5
-
-
-class DamagedExport(InputError):
-    """Ends a run before anything is trained. It is a refusal, with status 3.
-
-    Attributes:
-        data: The counts as read, for the report.
-    """
-
-    data: dict[str, Any]
 
 
 def check(output: str, corpus: Corpus, now: Inventory, data: dict[str, Any], listed: bool) -> None:

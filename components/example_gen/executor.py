@@ -46,6 +46,7 @@ class Executor(BeamExecutor):
         map_over("Describe", functools.partial(_describe, corpus, folder), corpus.entries)
         corpus.write("summary", (summary | {"fingerprint": fingerprint}).items())
         corpus.splits.save(folders.splits)
+        intake.thread_names.save(folders.thread_names)
         for warning in summary["warnings"]:
             LOGGER.warning("%s", warning)
 

@@ -26,6 +26,7 @@ from components.example_gen.rejects import RejectCounts
 from components.example_gen.settings import ExampleGenSettings, RunFolders
 from components.example_gen.tables import Tables
 from components.example_gen.test_set import LEAST_THREADS, HoldOut, TestSet
+from components.example_gen.thread_names import ThreadNames
 from components.example_gen.threads import Threads
 from components.task import tasks_in
 from corpora import storage
@@ -110,7 +111,7 @@ class Intake:
             for (name, _), number in zip(reading.shards, numbers, strict=False):
                 if part.kind == "posts":
                     threads.add_shard(number, name)
-        threads.join()
+        self.thread_names = threads.join(ThreadNames.load(self._folders.thread_names))
         self.repeated = threads.repeated()
 
     def _survey(self, threads: Threads) -> None:
@@ -127,6 +128,9 @@ class Intake:
                 if joins.dropped:
                     survey = Survey.of(part.source, list(map(Record, corpus.shard(entry).posts())))
                 self.survey.merge(survey, synonyms)
+        for name, home in self.survey.homes.items():
+            if home.thread in threads.renamed:
+                self.survey.homes[name] = home._replace(thread=threads.renamed[home.thread])
         self._write_entries()
 
     def _write_entries(self) -> None:

@@ -75,6 +75,7 @@ class RunFolders(Section):
         rejects: The file in which the records that were left out are listed, or empty for none.
         cache: The folder of the `components.corpus.cache.Cache`.
         splits: The file that says which threads are held out.
+        thread_names: The file by which an edited thread keeps its side of the split.
         serving: The pushed versions.
         artifacts: The outputs of earlier runs.
     """
@@ -82,6 +83,7 @@ class RunFolders(Section):
     rejects: str
     cache: str
     splits: str
+    thread_names: str
     serving: str
     artifacts: str
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from components.corpus.cache import Cache, read_table
 from components.corpus.corpus import Joins
 from components.corpus.records import LINE
+from components.example_gen.thread_names import ThreadNames
 from corpora.records import Reject, ThreadTags
 from corpora.threads import REPLY_TO
 
@@ -49,10 +50,19 @@ SELECT row, fate, thread, tags,
     (SELECT group_concat(tags, ' ') FROM listed WHERE thread = post.thread)
 FROM posts AS post WHERE shard = :shard ORDER BY row
 """
+# Ids that several threads share are told apart by their order.
+_FIRST_POSTS = f"""
+SELECT id || ' ' || row_number() OVER (PARTITION BY id ORDER BY min(rowid)), thread FROM posts
+WHERE NOT is_reply AND fate IS NULL AND thread GLOB '{"[0-9a-f]" * 16}' GROUP BY id, thread
+"""
 
 
 class Threads:
-    """Add all that was read, call `join`, and then ask for each shard's `joins`."""
+    """Add all that was read, call `join`, and then ask for each shard's `joins`.
+
+    Attributes:
+        renamed: After `join`, the name that each thread keeps whose first post has been edited.
+    """
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -84,8 +94,12 @@ class Threads:
         )
         self._database.executemany("INSERT INTO private VALUES (?, ?, ?, ?)", rows)
 
-    def join(self) -> None:
+    def join(self, earlier: ThreadNames) -> ThreadNames:
+        """Returns what the next run is to be given."""
         self._database.executescript(_JOIN)
+        names = ThreadNames.of(self._database.execute(_FIRST_POSTS)).after(earlier)
+        self.renamed = names.renamed()
+        return names
 
     def joins(self, number: int) -> Joins:
         dropped, joined = [], []
@@ -93,9 +107,10 @@ class Threads:
         for row, fate, thread, own, elsewhere, inherited, listed in found:
             if fate:
                 dropped.append(row)
-            elif elsewhere or inherited or listed:
+            elif elsewhere or inherited or listed or thread in self.renamed:
                 tags = sorted({*own.split(), *(inherited or "").split(), *(listed or "").split()})
-                joined.append((row, elsewhere or thread, tags))
+                name = elsewhere or thread
+                joined.append((row, self.renamed.get(name, name), tags))
         return Joins(dropped, joined)
 
     def dropped(self) -> Iterable[tuple[str, str, str]]:

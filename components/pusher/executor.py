@@ -12,11 +12,14 @@ from components.corpus.inventory import NAMES
 from components.evaluator.executor import FINDINGS, refreshed_in
 from components.evaluator.predictions import PREDICTIONS
 from components.evaluator.predictor import OUTCOME
+from components.trainer.job import name_of_run
 from components.trainer.lineage import DETAILS
+from components.trainer.refresh import CALL
 from corpora import storage
 from corpora.storage import read_json, write_json
 from serving.deployment import write_configs
 from serving.store import Store, served_kinds
+from serving.store.withdrawal import move
 
 RESULT = "result.json"
 
@@ -40,7 +43,9 @@ class Executor(executor.Executor):
         outcome = read_json(os.path.join(blessing, OUTCOME))
         store = Store(output, config["kind"])
         version = store.newest()
-        served = store.record(version) if version else None
+        served = store.record(version) if version else {}
+        settings = config["provenance"]["config"]
+        forgets = settings.get("forget")
         verdict, reason = "unchanged", outcome["reason"]
         self._MarkNotPushed(pushed)
 
@@ -48,7 +53,7 @@ class Executor(executor.Executor):
             verdict = "refused"
         elif served and served["evaluation"]["model_hash"] == outcome["model_hash"]:
             reason = f"This model is already served, as version {version}."
-        elif served and (withdrawn := served.get("withdrawn", {}).get(outcome["model_hash"])):
+        elif not forgets and (withdrawn := served.get("withdrawn", {}).get(outcome["model_hash"])):
             reason = (
                 f"This model was version {withdrawn}, which was rolled back, so version {version} "
                 "stays. `clozeflow rollback` can return to it."
@@ -63,7 +68,12 @@ class Executor(executor.Executor):
             model = path_utils.serving_model_path(trained)
             version = store.push(model, provenance=config["provenance"], evaluation=outcome)
             self._MarkPushed(pushed, store.path(version), str(version))
+            if storage.is_file(call := os.path.join(trained, CALL)):
+                logs = store.logs(version)
+                move(os.path.join(os.path.dirname(logs), name_of_run(**read_json(call))), logs)
 
+        if verdict != "refused" and not forgets:
+            store.keep_newest(settings.get("keep"))
         if version is not None:
             write_configs(output, served_kinds(output))
         result = {"verdict": verdict, "version": version} | outcome | {"reason": reason}

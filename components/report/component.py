@@ -9,9 +9,9 @@ from tfx.types import standard_artifacts as standard
 from tfx.types.component_spec import ChannelParameter, ExecutionParameter
 
 from components.example_gen.component import CorpusArtifact
-from components.example_gen.damage import DamagedExport
 from components.report import analysis, executor
 from components.task import Task, tasks
+from corpora.errors import DamagedExport
 
 
 class AnalysisSpec(types.ComponentSpec):

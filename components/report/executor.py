@@ -11,10 +11,10 @@ from tfx.dsl.components.base import base_executor
 
 from components.corpus.corpus import Corpus
 from components.evaluator.executor import FINDINGS, NOT_SCORED
-from components.example_gen.damage import DamagedExport
 from components.pusher.executor import RESULT
 from components.report.analysis import ANALYSIS
 from components.task import tasks
+from corpora.errors import DamagedExport
 from corpora.storage import read_bytes, read_json, subfolders, write_json, write_text
 from serving.store import Store
 from serving.store.record import now
@@ -85,6 +85,8 @@ def _write(
     for name in (trained := tasks().keys() & found.keys()):
         version = run[name]["version"]
         run[name]["quotes"] = bool(version) and quotes(name, Store(output, name).record(version))
+    is_refused = any(run[name]["verdict"] == "refused" for name in trained)
+    run["forgotten"] = bool(provenance["config"].get("forget")) and not is_refused
     run["untrained"] = withdraw_untrained(output, trained)
     write_json(os.path.join(output, "metrics.json"), run)
     write_text(os.path.join(output, "report.html"), render(run, analyses, steps))

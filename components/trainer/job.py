@@ -23,6 +23,12 @@ class CannotKeepWeights(Exception):
     """The served weights do not fit today's index. The message says why, as a clause."""
 
 
+def name_of_run(custom_config: dict[str, Any], transform_graph_path: str) -> str:
+    """Names a training's checkpoints, and its logs until they get their version's number."""
+    inputs = json.dumps([custom_config, transform_graph_path])
+    return f"run-{hashlib.sha256(inputs.encode()).hexdigest()[:8]}"
+
+
 @dataclass(frozen=True)
 class Job:
     """One training of one model. As a context manager, it removes its checkpoints on success.
@@ -61,8 +67,7 @@ class Job:
     def from_fn_args(cls, fn_args: Any) -> Self:
         """Reads the `FnArgs` that TFX's Trainer passes to a `run_fn`."""
         config = fn_args.custom_config
-        inputs = json.dumps([config, fn_args.transform_graph_path])
-        key = hashlib.sha256(inputs.encode()).hexdigest()[:8]
+        key = name_of_run(config, fn_args.transform_graph_path)
         artifact = os.path.dirname(fn_args.serving_model_dir.rstrip("/"))
         corpus = Transformed(config["corpus"], fn_args.transform_graph_path, config["examples"])
         details = config.get("served_details") and str(storage.local(config["served_details"]))

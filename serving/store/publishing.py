@@ -13,7 +13,7 @@ from corpora.errors import InputError
 from serving import deployment
 from serving.store.versions import DETAILS, HISTORY, Store, served_kinds
 
-_LINK = "tfx/publish.json"
+LINK = "tfx/publish.json"
 _METRICS = "metrics.json"
 # The texts in that file that are ours. Any other, such as a warning, may quote the data.
 _OUR_WORDS = {"name", "finished_at", "verdict", "reason", "summary", "metric", "model_hash"}
@@ -26,7 +26,7 @@ def prepare(output: str, address: str | None) -> None:
 
     Raises `InputError` unless it can write there, so that a run does not find that out last.
     """
-    path = os.path.join(output, _LINK)
+    path = os.path.join(output, LINK)
     if address:
         probe = os.path.join(address, "tfx/write-test")
         try:
@@ -41,7 +41,7 @@ def prepare(output: str, address: str | None) -> None:
 
 def linked(output: str) -> str | None:
     """The address that the folder's last run published to. Its server's options are restored."""
-    path = os.path.join(output, _LINK)
+    path = os.path.join(output, LINK)
     if not storage.is_file(path):
         return None
     noted = storage.read_json(path)
@@ -73,7 +73,8 @@ def publish(output: str, address: str) -> None:
     kinds = served_kinds(output)
     try:
         for kind in kinds:
-            _copy_newer(Store(output, kind), Store(address, kind))
+            _copy_newer(Store(output, kind), copy := Store(address, kind))
+            copy.keep_newest(versions_to_keep(output))
         if kinds:
             deployment.write_configs(address, served_kinds(address))
         if storage.is_file(path := os.path.join(output, _METRICS)):
@@ -82,6 +83,16 @@ def publish(output: str, address: str) -> None:
         raise OSError(
             f"{output} is up to date, but publishing it failed: {error}\nThe next run publishes it."
         ) from error
+
+
+def versions_to_keep(output: str) -> int | None:
+    """The last run's `keep`. A refused run with `forget` deletes nothing."""
+    metrics = storage.read_json(path) if storage.is_file(path := f"{output}/{_METRICS}") else {}
+    config = metrics.get("provenance", {}).get("config", {})
+    is_refused = any(
+        isinstance(r, dict) and r.get("verdict") == "refused" for r in metrics.values()
+    )
+    return None if config.get("forget") and is_refused else config.get("keep")
 
 
 def _copy_newer(source: Store, target: Store, most: int = 0) -> None:

@@ -69,6 +69,22 @@ class Store:
         folder = os.path.join(self.notes(record["evaluation"]["model_hash"]), DETAILS)
         return folder if storage.names(folder) else None
 
+    def logs(self, version: int) -> str:
+        """The folder of TensorBoard's events from a version's training."""
+        return os.path.join(self.output, "logs", self.kind, f"version-{version}")
+
+    def keep_newest(self, count: int | None) -> None:
+        """Deletes the other versions, with their notes and logs. None keeps all."""
+        if not (count and (kept := self.versions()[-count:])):
+            return
+        for version, path in self.paths().items():
+            if version < kept[0]:
+                # Without its graph a folder is no version, so none is ever seen in part.
+                for each in (os.path.join(path, GRAPH), self.logs(version), path):
+                    storage.remove(each)
+        for notes in self.stale_notes():
+            storage.remove(notes)
+
     def stale_notes(self) -> list[str]:
         """The folders of notes whose versions have been deleted."""
         folder = os.path.join(self.output, HISTORY, self.kind)

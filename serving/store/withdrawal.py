@@ -38,7 +38,7 @@ def withdraw_untrained(output: str, trained: Collection[str]) -> dict[str, dict[
             # TF Serving is told first, since it keeps a model whose folder has vanished.
             write_configs(output, [other for other in served_kinds(output) if other != kind])
             for part in ("serving", HISTORY):
-                _move(os.path.join(output, part, kind), os.path.join(target, part, kind))
+                move(os.path.join(output, part, kind), os.path.join(target, part, kind))
         found[kind] = {"version": version, "moved_to": target}
     return found
 
@@ -47,10 +47,11 @@ def _settings(kind: str, record: Record) -> dict[str, Any]:
     return record.get("provenance", {}).get("config", {}).get(kind, {})
 
 
-def _move(folder: str, target: str) -> None:
+def move(folder: str, target: str) -> None:
     if storage.is_remote(folder):
         storage.copy(folder, target)
         storage.remove(folder)
     elif os.path.isdir(folder):
+        storage.remove(target)
         os.makedirs(os.path.dirname(target), exist_ok=True)
         os.rename(folder, target)

@@ -15,7 +15,7 @@ from typing import Any
 
 from components.task import tasks
 from corpora import storage
-from corpora.errors import InputError
+from corpora.errors import DamagedExport, InputError
 from keras_models.cores import limit_library_threads
 from serving.store import publishing
 from tfx_pipeline.device import use_device
@@ -124,7 +124,7 @@ def main() -> int:
             return run_task(args.executor, args.invocation, args.declared, beam_args)
     except InputError as error:
         print(error, file=sys.stderr)
-        return BAD_INPUT
+        return REFUSED if isinstance(error, DamagedExport) else BAD_INPUT
 
 
 if __name__ == "__main__":

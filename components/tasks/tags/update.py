@@ -63,9 +63,8 @@ class Weighing(NamedTuple):
         then, now = json.loads(str(recipe)), json.loads(self.recipe)
         if (then[:2], then[3]) != (now[:2], now[3]):
             raise CannotKeepWeights("they were learnt with other scorers or another encoder")
-        return type(self)(
-            str(recipe), float(drift) + (job.delta.share if job.delta else 1), weights
-        )
+        share = job.delta.share if job.delta else 1
+        return type(self)(str(recipe), float(drift) + share, weights)
 
     def write(self, details: str) -> None:
         arrays = enumerate([np.array(self.recipe), np.array(self.drift), *self.weights])

@@ -28,3 +28,7 @@ def test_a_post_is_known_by_its_id_or_else_by_its_content(tmp_path):
     changed = ["thread of 4", "thread of 2", "thread of held", "z"]
     assert delta.groups.tolist() == sorted(map(group, changed))
     assert Delta.between(now, now)[:4] == (0, 0, 0, 7)
+    renamed = fingerprints("renamed", [post(f"new/{p.id}", p.text) for p in same], ["x"])
+    assert Delta.between(now, renamed)[:4] == (0, 0, 3, 4)
+    kept = Delta.between(now.with_weights_of(then), now)
+    assert (kept.share, kept.groups.tolist()) == (0, delta.groups.tolist())

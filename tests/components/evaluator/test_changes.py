@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from components.evaluator.changes import find_changes
+from components.evaluator.changes import find_changes, without_old_text
 from components.evaluator.exam import Exam
 from components.evaluator.predictions import Predictions
 
@@ -34,7 +34,9 @@ def test_slices_that_visibly_moved_are_listed_by_their_share_of_the_change():
     ]
 
 
-def test_an_example_of_a_post_that_may_be_gone_is_counted_but_not_quoted():
-    old, new = predictor(kept=1, gone=1), predictor(kept=0, gone=0)
-    found = find_changes(old, new, [{"group": "kept"}], [{"group": "gone"}, {"group": "kept"}])
-    assert [row["text"] for row in found["newly_wrong"]] == ["kept", "(only in the earlier exam)"]
+def test_what_only_the_old_model_says_is_counted_but_not_named():
+    rows = [{"old": old, "answer": "a"} for old in ("a", "b", "b c", "b deleted")]
+    changes = {"lost": ["deleted"], "newly_right": rows, "newly_wrong": [], "counts": {"lost": 1}}
+    found = without_old_text(changes, ["b", "c"])
+    assert [row["old"] for row in found["newly_right"]] == ["a", "b", "b c", "(another answer)"]
+    assert (found["lost"], found["counts"]) == ([], {"lost": 1})

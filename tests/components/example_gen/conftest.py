@@ -35,6 +35,7 @@ def take(tmp_path):
         run = Intake(settings, folders, str(tmp_path / f"run{next(numbers)}"))
         run.summary = run.split()
         run.corpus.splits.save(folders.splits)
+        run.thread_names.save(folders.thread_names)
         run.questions = run.test_sets["qa"].questions if "qa" in tasks else []
         run.posts = [post for shard in run.corpus.read() for post in shard.posts()]
         run.held_out = run.corpus.select(lambda shard: shard["held_out"]).posts()

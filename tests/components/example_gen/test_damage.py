@@ -7,7 +7,8 @@ import pytest
 
 from components.corpus.inventory import Inventory
 from components.corpus.records import Record
-from components.example_gen.damage import DamagedExport, check, vanished
+from components.example_gen.damage import check, vanished
+from corpora.errors import DamagedExport
 from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
 from tests.corpus import write_corpus

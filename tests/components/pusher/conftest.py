@@ -83,7 +83,7 @@ class Gate:
         self.word_tests = [
             {"test": "men", "first": a, "second": b, "score": s} for a, b, s in RATINGS * 20
         ]
-        (self.inputs / "corpus").mkdir()
+        (self.inputs / "corpus").mkdir(parents=True)
         corpus = Corpus(str(self.inputs / "corpus"))
         counts = (
             "posts",
@@ -94,7 +94,9 @@ class Gate:
             "lexicon_pairs",
             "skipped",
         )
-        corpus.write("summary", [*((key, 1) for key in counts), ("warnings", [MARKUP])])
+        corpus.write(
+            "summary", [*((key, 1) for key in counts), ("warnings", [MARKUP]), ("text", "t")]
+        )
         corpus.write("test_set_analogies", [("google", "a", "b", "c", "d")])
         corpus.write_catalogue(Catalogue(Entity(f"${i}_{MARKUP}$") for i in range(12)))
         corpus.write("types", [(f"${i}_{MARKUP}$", f"_{i % 2}{MARKUP}", 1) for i in range(12)])

@@ -19,10 +19,12 @@ class Settings(BaseModel):
 def run_fn(fn_args):
     import tensorflow as tf
 
-    from components.trainer.job import Job
+    from components.trainer.job import CannotKeepWeights, Job
     from serving.export import save
 
     with Job.from_fn_args(fn_args) as job:
+        if job.keeps_weights:
+            raise CannotKeepWeights("it is all one table")
         counts = defaultdict(Counter)
         for post in (post for shard in job.corpus.read() for post in shard.posts()):
             for tag in post.tags:

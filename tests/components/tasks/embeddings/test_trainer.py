@@ -259,6 +259,18 @@ def test_an_update_takes_one_pass_keeps_the_space_and_learns_new_words(make_job,
     assert cosine(result, "yak", "cat") > 0.5 > cosine(result, "yak", "saw")
 
 
+def test_kept_vectors_follow_the_text_and_are_not_trained(make_job, first_version):
+    text = [[word for word in words if word != "rod"] for words in two_topics(200)]
+    text += [["yak", *ANIMALS[i:][:3]] for i in range(4)] * 2
+    result = embeddings.keep(served_by(make_job(text, dim=8), first_version))
+    old, new = dict(zip(*read(first_version.model_dir), strict=True)), result.vectors
+    assert "rod" not in result.words and "rod" in old
+    np.testing.assert_array_equal(new[result.words.index("cat")], old["cat"])
+    assert cosine(result, "yak", "cat") > 0.5 > cosine(result, "yak", "saw")
+    # The next update finds that "yak" has not been learnt yet.
+    assert set(result.model.vocabulary.words) == {*ANIMALS, *TOOLS} - {"rod"}
+
+
 @pytest.mark.parametrize("change", [{"window": 3}, {"sentences": two_topics(500)}])
 def test_a_larger_change_is_trained_anew_but_in_the_same_space(make_job, first_version, change):
     job = make_job(**{"sentences": two_topics(200), "seed": 1} | change)
