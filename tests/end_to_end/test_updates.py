@@ -98,12 +98,10 @@ def test_a_damaged_export_is_refused_before_any_training(team, rows, message):
 
 
 def test_new_text_goes_out_with_the_served_weights_if_training_fails(team):
-    bad = ["--set", "embeddings.learning_rate=1e30", "--set", "tags.learning_rate=1e30"]
-    held_out = team.output.glob("history/tags/*/exam.json.gz")
-    assert holding(next(held_out), "phone") == []
-    assert team.run(EDITED, *bad) == (0, ("refreshed", 2), ("refreshed", 2)), team.printed
+    bad = ["--set", "embeddings.learning_rate=1e30"]
+    assert team.run(EDITED, *bad) == (0, ("refreshed", 2), ("pushed", 2)), team.printed
     assert "the new text, with the weights of version 1" in team.printed
-    assert team.command("versions", "out")[1].count("refreshed: new text, weights of 1") == 2
+    assert team.command("versions", "out")[1].count("refreshed: new text, weights of 1") == 1
     assert team.metrics["tags"]["changes"]["counts"]["lost"] == 1
     for task in TASKS:
         store = Store(team.output, task)

@@ -12,6 +12,7 @@ from tfx.orchestration.kubeflow.v2 import kubeflow_v2_dag_runner as stock
 from tfx.orchestration.pipeline import Pipeline
 
 from components.evaluator.served import ServedModel
+from corpora.errors import InputError
 from tfx_pipeline.config import Config, Resources
 from tfx_pipeline.inputs import tasks_of
 from tfx_pipeline.kubeflow import fingerprints, pods
@@ -25,6 +26,12 @@ _PYTHON = ["python", "-Pm"]
 
 def compile_pipeline(config: Config, path: str | os.PathLike[str]) -> None:
     """Writes the file that Kubeflow's upload page, kfp's client and `clozeflow tfx` take."""
+    if config.forget:
+        raise InputError(
+            "`forget` cannot be compiled: a step cannot delete what the cluster keeps.\n"
+            "Take it out of the config. To forget there, run with a new `output` and pipeline "
+            "root, and delete the old ones."
+        )
     Runner(config, Path(path)).run(create_pipeline(config, fingerprints.DEFERRED))
 
 

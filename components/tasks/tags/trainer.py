@@ -37,7 +37,8 @@ def run_fn(fn_args: Any) -> None:
 
 
 def train(job: Job) -> None:
-    settings, passages = TagsSection(**job.settings), StoredPassages(job.inputs["passages"])
+    given = job.settings | (update.served_settings(job) if job.keeps_weights else {})
+    settings, passages = TagsSection(**given), StoredPassages(job.inputs["passages"])
     names, posts = _read(job.corpus, settings.max_posts)
     keras.utils.set_random_seed(job.seed)
     model = Tagger(names, passages.encoder(), **settings.model_dump(exclude={"max_posts"}))

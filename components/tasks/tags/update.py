@@ -6,7 +6,7 @@ a few new posts hardly move them. The tables, which hold all that is known of ta
 
 import json
 import os
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -57,9 +57,7 @@ class Weighing(NamedTuple):
 
     def served(self, job: Job) -> Self:
         """The served version's, whatever has changed, if they weigh the same signals."""
-        if not storage.is_file(path := os.path.join(job.served_details or "", _FILE)):
-            raise CannotKeepWeights("that version's details are not in the output folder")
-        recipe, drift, *weights = storage.read_arrays(path).values()
+        recipe, drift, *weights = _stored(job)
         then, now = json.loads(str(recipe)), json.loads(self.recipe)
         if (then[:2], then[3]) != (now[:2], now[3]):
             raise CannotKeepWeights("they were learnt with other scorers or another encoder")
@@ -71,3 +69,14 @@ class Weighing(NamedTuple):
         storage.write_arrays(
             os.path.join(details, _FILE), {f"arr_{n}": array for n, array in arrays}
         )
+
+
+def served_settings(job: Job) -> dict[str, Any]:
+    """Those that the served weights were learnt with, and so make the tables that they fit."""
+    return dict(json.loads(str(_stored(job)[0]))[2])
+
+
+def _stored(job: Job) -> list[np.ndarray]:
+    if not storage.is_file(path := os.path.join(job.served_details or "", _FILE)):
+        raise CannotKeepWeights("that version's details are not in the output folder")
+    return list(storage.read_arrays(path).values())

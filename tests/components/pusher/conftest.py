@@ -76,7 +76,7 @@ class Gate:
     def __init__(self, folder):
         self.inputs, self.output = folder / "inputs", folder / "output"
         self.questions = [
-            {"question": f"{i} _blank_ {MARKUP}", "context": "x" * (i < 3), "answer": "right"}
+            {"question": f"{i} _blank_ {MARKUP}", "context": "x" * (i < 3), "answer": f"a{i}"}
             | {"thread": "t"}
             for i in [0, 1, 2, 3] * 10
         ]

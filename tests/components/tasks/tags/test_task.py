@@ -17,7 +17,7 @@ from components.passages.stored import StoredPassages
 from components.tasks.tags import trainer
 from components.tasks.tags.exam import TagsExam
 from components.tasks.tags.test_set import TaggedPosts
-from components.trainer.job import Job
+from components.trainer.job import CannotKeepWeights, Job
 from corpora.errors import InputError
 from corpora.records import Post
 from keras_models.catalogue import Catalogue, Entity
@@ -46,7 +46,7 @@ POSTS = [
 ]
 
 
-def train(folder, posts=POSTS, served=None, **settings):
+def train(folder, posts=POSTS, served=None, keeps_weights=False, **settings):
     corpus = write_corpus(folder / "corpus", [posts], CATALOGUE, held_out=["held"])
     now, then = Fingerprints.of(corpus), Fingerprints.read(served and str(served / "details"))
     now.write(str(folder / "details"))
@@ -59,6 +59,7 @@ def train(folder, posts=POSTS, served=None, **settings):
         inputs={"passages": str(folder / "passages")},
         delta=then and Delta.between(then, now),
         served_details=served and str(served / "details"),
+        keeps_weights=keeps_weights,
     )
     with job:
         trainer.train(job)
@@ -235,3 +236,14 @@ def test_one_post_is_enough(tmp_path):
     train(tmp_path, POSTS[-3:-2])
     [row] = explain(SavedModel(tmp_path / "model"), "router cable")
     assert (row["tags"][:2], row["chosen"][0]) == (["held-out", ""], True)
+
+
+def test_kept_weights_go_with_todays_tags_and_their_own_settings(trained, tmp_path):
+    posts = [post for post in POSTS if "login" not in post.tags]
+    summary = train(tmp_path, posts, trained, keeps_weights=True, cost=1e-9)
+    old, new = (keras_file.read(folder / "model") for folder in (trained, tmp_path))
+    assert (summary["history"], new.settings) == ([], old.settings)
+    np.testing.assert_equal(new.total.get_weights(), old.total.get_weights())
+    assert "login" not in TagsExam().names(SavedModel(tmp_path / "model"))
+    with pytest.raises(CannotKeepWeights, match="details are not in"):
+        train(tmp_path / "other", keeps_weights=True)
