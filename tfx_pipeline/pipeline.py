@@ -48,9 +48,14 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
         served = ServedModel(config.output, task)
         # Nothing is pushed until every model is trained, so bad input changes nothing served.
         served.add_upstream_nodes(trainers)
-        quotes = bool(getattr(getattr(config, task.name), "quote", False))
         evaluator = Evaluator(
-            task, artifacts, served, config.gate, quotes=quotes, forgets=config.forget
+            task,
+            artifacts,
+            served,
+            config.gate,
+            forgets=config.forget,
+            quotes=bool(getattr(getattr(config, task.name), "quote", False)),
+            is_needed=task.name in used,
         )
         blessing = evaluator.outputs["blessing"]
         pusher = create_pusher(task, model, blessing, config.output, provenance)

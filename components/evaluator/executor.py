@@ -20,8 +20,9 @@ from components.corpus.delta import Delta, Fingerprints
 from components.evaluator import slicing
 from components.evaluator.baselines import Baselines
 from components.evaluator.changes import find_changes, shortened, without_old_text
+from components.evaluator.exam import Exam
 from components.evaluator.gate import Gate, Rules
-from components.evaluator.predictions import PREDICTIONS, Row
+from components.evaluator.predictions import PREDICTIONS, Predictions, Row
 from components.evaluator.predictor import OUTCOME, Predictor
 from components.evaluator.served import read_served
 from components.task import tasks
@@ -34,6 +35,7 @@ from serving.store import model_hash
 # What quotes the user's text stays out of the outcome, which travels with the model.
 FINDINGS = "findings.json"
 _REFRESHED = "refreshed"
+_SHOWN = 3
 _LOG = logging.getLogger("clozeflow")
 
 
@@ -141,10 +143,13 @@ class Executor(BaseBeamExecutor):
                     candidate.predict(examples)
             gate = Gate(task, self._rules, candidate, examples)
             unfair = self._corpus.summary.get("unfair_versions", {}).get(task.name, [])
-            outcome = gate.verdict(baselines, version, self._new_text(), unfair)
+            delta = self._delta()
+            outcome = gate.verdict(baselines, version, delta.share if delta else 0, unfair)
+            outcome["delta"] = delta and dict(zip(Delta._fields[:4], delta, strict=False))
             if not (chosen := gate.chosen):
                 return outcome | NOT_SCORED, {}
-            findings = chosen.exam.findings(chosen.model, chosen.predict(examples))
+            findings = chosen.exam.findings(chosen.model, predictions := chosen.predict(examples))
+            findings["shown"] = _some_answers(chosen.exam, predictions)
             if version and served and served is not chosen:
                 changes = find_changes(served, chosen, examples)
                 if is_outdated(version):
@@ -152,10 +157,10 @@ class Executor(BaseBeamExecutor):
                 findings["changes"] = {"old": version, **shortened(changes)}
             return outcome | self._figures(chosen, served), findings
 
-    def _new_text(self) -> float:
+    def _delta(self) -> Delta | None:
         then = Fingerprints.read(self._store.details(self._version)) if self._version else None
         now = Fingerprints.read(os.path.join(self._trained, DETAILS))
-        return Delta.between(then, now).share if then and now else 0.0
+        return Delta.between(then, now) if then and now else None
 
     def _figures(self, chosen: Predictor, served: Predictor | None) -> Row:
         exam, predictions, beside = chosen.exam, chosen.predict(self._examples), None
@@ -180,6 +185,15 @@ class Executor(BaseBeamExecutor):
 
 
 NOT_SCORED: Row = {"summary": "not scored", "previous": None, "metrics": {}, "slices": {}}
+
+
+def _some_answers(exam: Exam, predictions: Predictions) -> dict[str, list[tuple[str, str, str]]]:
+    """A few examples that the model got right and wrong, from all over the test set."""
+    found: dict[str, list[tuple[str, str, str]]] = {"right": [], "wrong": []}
+    for row in predictions.rows():
+        if described := exam.describe(row):
+            found["right" if row["points"] == 1 else "wrong"].append(described)
+    return {key: rows[:: len(rows) // _SHOWN or 1][:_SHOWN] for key, rows in found.items()}
 
 
 def has_finite_weights(saved_model: str) -> bool:

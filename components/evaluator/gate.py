@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from components.evaluator.baselines import Baselines
 from components.evaluator.best import best_version
 from components.evaluator.exam import Comparison
 from components.evaluator.intervals import Z
-from components.evaluator.predictions import Row
+from components.evaluator.predictions import Predictions, Row
 from components.evaluator.predictor import Predictor, shared
-from components.task import Task
+from components.task import Metric, Task
 from serving.store.withdrawal import quotes
 
 _ROUNDING = 1e-9  # Keeps a fall of exactly the tolerance from failing.
@@ -21,6 +21,12 @@ _MUCH_NEW_TEXT = 0.2
 # First weights are shown to be no better than chance if they lead it by no more than the first
 # figure, and their interval rules out a lead of the second.
 _NO_LEAD, _USEFUL_LEAD = 0.02, 0.1
+_EXAMS = {
+    "this run's": "version {version} on the same {unit}",
+    "the shared": "version {version} on the {unit} that both exams have",
+    "today's text": "the weights of version {version} on the same text and {unit}",
+    "its own": "version {version} on that version's {unit}",
+}
 
 
 class Rules(NamedTuple):
@@ -29,6 +35,8 @@ class Rules(NamedTuple):
     Attributes:
         forgets: Whether the served weights are to be deleted, and so must not be kept.
         quotes: Whether the new model holds the text of posts.
+        is_needed: Whether another task starts from it. A small wiki's first run should not fail
+            for the sake of a by-product.
     """
 
     tolerance: float
@@ -36,10 +44,25 @@ class Rules(NamedTuple):
     new_scope: bool
     forgets: bool = False
     quotes: bool = False
+    is_needed: bool = False
 
     @property
     def compares(self) -> bool:
         return not self.new_scope and self.tolerance < 1
+
+
+class _Score(NamedTuple):
+    predictions: Predictions
+    metric: Metric
+    value: float
+    chance: float
+
+    def __str__(self) -> str:
+        return f"The {self.metric.title} is {self.metric.show(self.value)}"
+
+    @property
+    def beside_chance(self) -> str:
+        return f"no better than chance ({self.metric.show(self.chance)})"
 
 
 def result_of(found: Comparison, tolerance: float) -> str:
@@ -65,6 +88,7 @@ class Gate:
     ) -> None:
         self._task, self._rules, self._examples = task, rules, examples
         self._exam, self.chosen = task.load_exam(), candidate
+        self._scores: dict[Predictor, _Score] = {}
         self._warnings: list[str] = []
         self._cautions: list[str] = []
         self._losses: list[str] = []  # What other weights would not mend.
@@ -109,10 +133,12 @@ class Gate:
             reasons = ["The new weights did not pass.", *faults, kept]
         elif refusals:
             reasons = [*refusals, *self._ways_on()]
-        else:
-            reasons = [f"{self._in_words(row)}." for row in self.comparisons] or [
-                f"{self._own(self.chosen)}, and there is no earlier version to compare with."
+        elif candidate and not version:
+            reasons = [
+                f"{self._score(candidate)}, and there is no earlier version to compare with."
             ]
+        else:
+            reasons = [f"{self._in_words(row)}." for row in self.comparisons]
         return outcome | {
             "blessed": not refusals,
             "reason": " ".join(reasons),
@@ -202,7 +228,9 @@ class Gate:
         counts = here["examples"], then["metrics"].get("count", 0)
         # No score's standard error is much over 0.5/√n, and the two exams are independent.
         noise = Z * math.hypot(*(0.5 / math.sqrt(max(count, 1)) for count in counts))
-        fall = then["score"] - self._score(candidate) if here["metric"] == then["metric"] else 0
+        fall = (
+            then["score"] - self._score(candidate).value if here["metric"] == then["metric"] else 0
+        )
         if own or fall <= max(self._rules.tolerance, noise):
             here["result"] = "not counted"
             instead = "its own exam" if own else "the score that it had on its own exam"
@@ -231,24 +259,27 @@ class Gate:
             ]
         limit = f"a fall of over gate.tolerance = {self._rules.tolerance:g}"
         faults = [f"{self._in_words(row)}: {limit}." for row in self._with_result("failed")]
-        if is_first and self._rules.tolerance < 1 and self._is_useless(candidate):
+        if is_first and self._is_useless(candidate):
             faults.append(
-                f"{self._own(candidate)}, which is no better than chance "
-                f"({self._show(candidate, self._chance(candidate))}). `clozeflow check` shows what "
-                "was read. To serve it all the same, run once with --set gate.tolerance=1."
+                f"{self._score(candidate)}, which is {self._score(candidate).beside_chance}. "
+                "`clozeflow check` shows what was read. To serve it all the same, run once with "
+                "--set gate.tolerance=1."
             )
         return [*self._below_floor(candidate), *faults]
 
     def _is_useless(self, model: Predictor) -> bool:
-        chance, (low, high) = self._chance(model), self._exam.interval(self._answers(model))
-        is_level = low <= chance and self._score(model) <= chance + _NO_LEAD + _ROUNDING
+        if self._rules.tolerance >= 1 or self._rules.is_needed:
+            return False
+        predictions, _, score, chance = self._score(model)
+        low, high = self._exam.interval(predictions)
+        is_level = low <= chance and score <= chance + _NO_LEAD + _ROUNDING
         return is_level and high < chance + _USEFUL_LEAD and not self._exam.abilities(model.model)
 
     def _below_floor(self, model: Predictor) -> list[str]:
         score, floor = self._score(model), self._task.floor
-        if floor and self._rules.floor is not None and score < self._rules.floor - _ROUNDING:
-            return [f"{self._own(model)}, below gate.{floor.key} = {self._rules.floor:g}."]
-        return [f"{self._own(model)}."] if math.isnan(score) else []
+        if floor and self._rules.floor is not None and score.value < self._rules.floor - _ROUNDING:
+            return [f"{score}, below gate.{floor.key} = {self._rules.floor:g}."]
+        return [f"{score}."] if math.isnan(score.value) else []
 
     def _ways_on(self) -> list[str]:
         if not (self._losses or self._with_result("failed")):
@@ -259,14 +290,13 @@ class Gate:
     def _scored(self, is_pushed: bool) -> Row:
         """The chosen model's score, and what makes it unreliable."""
         if not (model := self.chosen):
-            return {"metric": None, "score": None, "warnings": [], "cautions": []}
-        predictions, score, chance = self._answers(model), self._score(model), self._chance(model)
+            return dict.fromkeys(("metric", "score", "chance")) | {"warnings": [], "cautions": []}
+        predictions, metric, score, chance = found = self._score(model)
         if predictions and score <= chance + _ROUNDING:
             self._cautions.append("no better than chance")
             self._warn(
-                f"its score of {self._show(model, score)} is no better than chance "
-                f"({self._show(model, chance)}), so do not rely on it. "
-                "`clozeflow check` shows what was read."
+                f"the {metric.title} of {metric.show(score)} is {found.beside_chance}, so do not "
+                "rely on it. `clozeflow check` shows what was read."
             )
         if is_pushed and (undecided := self._with_result("undecided")):
             row = min(undecided, key=lambda row: row["candidate_score"] - row["score"])
@@ -278,6 +308,7 @@ class Gate:
         return {
             "metric": self._exam.metric(predictions),
             "score": score,
+            "chance": chance,
             "warnings": [*self._exam.warnings(predictions), *self._warnings],
             "cautions": self._cautions,
         }
@@ -285,21 +316,13 @@ class Gate:
     def _with_result(self, result: str) -> list[Row]:
         return [row for row in self.comparisons if row["result"] == result]
 
-    def _answers(self, model: Predictor) -> Any:
-        return model.predict(self._examples)
-
-    def _score(self, model: Predictor) -> float:
-        return float(self._exam.figures(self._answers(model))[self._exam.score_name])
-
-    def _chance(self, model: Predictor) -> float:
-        return float(self._exam.chance(self._answers(model)))
-
-    def _show(self, model: Predictor, score: float) -> str:
-        return self._task.metrics[self._exam.metric(self._answers(model))].show(score)
-
-    def _own(self, model: Any) -> str:
-        metric = self._task.metrics[self._exam.metric(self._answers(model))]
-        return f"The {metric.title} is {metric.show(self._score(model))}"
+    def _score(self, model: Predictor) -> _Score:
+        if model not in self._scores:
+            exam, predictions = self._exam, model.predict(self._examples)
+            metric = self._task.metrics[exam.metric(predictions)]
+            value = exam.figures(predictions)[exam.score_name]
+            self._scores[model] = _Score(predictions, metric, value, exam.chance(predictions))
+        return self._scores[model]
 
     def _warn(self, text: str) -> None:
         self._warnings.append(f"{self._task.title}: {text}")
@@ -312,11 +335,3 @@ class Gate:
             f"{metric.show(row['score'])} for {other} (95% interval of the change: "
             f"{metric.show_change(row['low'])} to {metric.show_change(row['high'])})"
         )
-
-
-_EXAMS = {
-    "this run's": "version {version} on the same {unit}",
-    "the shared": "version {version} on the {unit} that both exams have",
-    "today's text": "the weights of version {version} on the same text and {unit}",
-    "its own": "version {version} on that version's {unit}",
-}

@@ -40,7 +40,7 @@ def curves(history: Sequence[dict[str, float]]) -> dict[str, str]:
     charts = {}
     for name in names:
         points = [(e["epoch"], e[name]) for e in history if math.isfinite(e.get(name, math.nan))]
-        if points and any(word in name for word in ("loss", "accuracy", "mrr")):
+        if len(points) > 1 and any(word in name for word in ("loss", "accuracy", "mrr")):
             with _axes(3.2, 2.0, margins=(0.18, 0.2)) as axes:
                 axes.plot(*zip(*points, strict=True), "o-", color=COLORS[0], markersize=3)
                 axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))

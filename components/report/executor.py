@@ -60,7 +60,7 @@ def report_damage(
             "verdict": "refused",
             "reason": str(error),
             "version": Store(output, name).newest(),
-            **dict.fromkeys(("metric", "score", "changes", "weights_of")),
+            **dict.fromkeys(("metric", "score", "chance", "delta", "changes", "weights_of")),
             **{key: [] for key in ("comparisons", "warnings", "cautions")},
         }
     _write(output, provenance, run, {}, [])

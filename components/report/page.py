@@ -35,6 +35,7 @@ def render(run: dict[str, Any], analyses: dict[str, Any], steps: list[dict[str, 
     return environment.get_template("report.html").render(
         tasks=tasks_in(run),
         sections=sections,
+        analyses=analyses,
         parts=parts,
         steps=steps,
         config=to_toml(run["provenance"]["config"]),

@@ -249,6 +249,11 @@ def test_first_weights_that_are_shown_to_be_at_chance(run, right, size, searches
     assert (first["verdict"], "no better than chance" in first["cautions"]) == (verdict, warns)
 
 
+def test_first_weights_at_chance_are_pushed_if_another_task_needs_them(run):
+    assert run(range(20), is_needed=True)["cautions"] == ["no better than chance"]
+    assert run.served == (20, 50)
+
+
 NEW_EXAM = range(1000, 2000)
 KNOWS_THE_NEW_EXAM, HONEST = [*range(500), *NEW_EXAM], [*range(500), *range(1000, 1480)]
 

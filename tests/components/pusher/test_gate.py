@@ -43,6 +43,9 @@ def test_first_models_are_pushed_once_and_a_worse_one_never(gate, monkeypatch):
     ]
     page = (gate.output / "report.html").read_text()
     assert "Confident mistakes" in page and "t-SNE" in page and "Now missing." in page
+    assert "Version 1 is served." in page and "guessing gets 25.0%" in page
+    assert page.count('"right">right</span> right') >= 3 == page.count('"gave">wrong</span>')
+    assert "loss by epoch" not in page  # One epoch makes no curve.
     assert page.index('"row">$11_') < page.index('"row">$1_') and "$0_" not in page  # By count.
     assert "<script" not in page and "&lt;script&gt;" in page
 
