@@ -34,7 +34,7 @@ class Executor(base_executor.BaseExecutor):
     ) -> None:
         uris = {key: artifacts[0].uri for key, artifacts in input_dict.items() if artifacts}
         output, provenance = exec_properties["output"], json.loads(exec_properties["provenance"])
-        run = {
+        run: dict[str, Any] = {
             "data": Corpus(uris["corpus"]).summary,
             "anomalies": read_anomalies(uris["anomalies"]),
         }

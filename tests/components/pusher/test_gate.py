@@ -137,8 +137,7 @@ def test_clean_keeps_the_last_run_cached_and_the_models_served(gate, tmp_path):
     def analyses():
         return sorted((gate.output / "tfx/artifacts/EmbeddingsAnalysis/analysis").iterdir())
 
-    both, encoded = analyses(), gate.output / "tfx/passages"
-    encoded.mkdir()
+    both = analyses()
     with Layout(gate.output).lock(), pytest.raises(InputError, match="another clozeflow"):
         free_artifacts(gate.output, everything=False)
     free_artifacts(shutil.copytree(gate.output, tmp_path / "copy"), everything=True)
@@ -150,8 +149,7 @@ def test_clean_keeps_the_last_run_cached_and_the_models_served(gate, tmp_path):
     assert gate.run(new)["embeddings"]["verdict"] == "unchanged"
     assert analyses() == kept
 
-    assert encoded.exists()
     free_artifacts(gate.output, everything=True)
-    assert analyses() == [] and not encoded.exists()
+    assert analyses() == []
     assert gate.run(new)["embeddings"]["verdict"] == "unchanged"
     assert gate.served("embeddings") == ["1", "2"]

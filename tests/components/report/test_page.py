@@ -28,6 +28,9 @@ def test_names_on_the_map_stay_text():
     assert shown == ["<b>&", "$a_$", "日本語", "bell"]
 
 
-def test_curves_leave_out_what_is_not_a_number():
-    history = [{"epoch": 1, "loss": 2.0, "rcm_loss": float("nan")}, {"epoch": 2, "accuracy": 0.5}]
-    assert list(charts.curves(history)) == ["loss", "accuracy"]
+def test_a_curve_needs_two_points_that_are_numbers():
+    history = [
+        {"epoch": 1, "loss": 2.0, "accuracy": float("nan"), "seconds": 3.0},
+        {"epoch": 2, "loss": 1.0, "accuracy": 0.5, "seconds": 3.0},
+    ]
+    assert list(charts.curves(history)) == ["loss"]
