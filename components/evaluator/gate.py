@@ -16,7 +16,7 @@ from serving.store.withdrawal import quotes
 _ROUNDING = 1e-9  # Keeps a fall of exactly the tolerance from failing.
 _LARGE_LOSS = 0.08  # This far past the tolerance, a loss fails however wide its interval is.
 _HIDDEN_LOSS = 0.05  # An exam is too small if it could hide this much more than the tolerance.
-_ENOUGH_SHARED = 200
+_FEWEST, _ENOUGH_SHARED = 10, 200
 _MUCH_NEW_TEXT = 0.2
 # First weights are shown to be no better than chance if they lead it by no more than the first
 # figure, and their interval rules out a lead of the second.
@@ -71,6 +71,8 @@ def result_of(found: Comparison, tolerance: float) -> str:
     if change >= allowed:
         return "undecided" if found.low < allowed - _HIDDEN_LOSS else "passed"
     is_large = change <= -tolerance - _LARGE_LOSS + _ROUNDING
+    # One example, or two of a handful of ratings that change places, is no evidence.
+    is_large &= found.examples >= _FEWEST and -change * found.examples > 1 + _ROUNDING
     return "failed" if found.high < 0 or is_large else "undecided"
 
 

@@ -228,6 +228,14 @@ def test_a_large_loss_fails_although_its_interval_touches_zero(run):
     assert worse["comparisons"][0]["high"] > 0 and worse["verdict"] == "refused"
 
 
+@pytest.mark.parametrize(
+    ("size", "lost", "verdict"), [(10, 2, "refused"), (10, 1, "pushed"), (6, 2, "pushed")]
+)
+def test_a_handful_of_examples_shows_no_large_loss(run, size, lost, verdict):
+    run(range(size), range(size))
+    assert run(range(lost, size), range(size))["verdict"] == verdict
+
+
 def test_a_large_exam_passes_an_equal_model_without_a_warning(run):
     run(range(500))
     equal = run(range(60, 555))
