@@ -19,7 +19,7 @@ from corpora.records import Question
 from keras_models.catalogue import Catalogue
 
 _SHOWN = 5
-_SAMPLED = 200  # Of a shard's blanks, from which those that are shown are chosen.
+_SAMPLED = 2000  # Of a shard's blanks, from which those that are shown are chosen.
 _COMMONEST = 15
 _POSTS_A_LINK = 20  # Fewer links than this are strays, such as a dump's few links to tags.
 

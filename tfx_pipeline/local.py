@@ -68,7 +68,10 @@ def _main() -> None:
         from tfx_pipeline.pipeline import create_pipeline
 
         publishing.prepare(config.output, config.publish)
+        before = storage.is_file(layout.metrics) and storage.stat(layout.metrics)
         run_locally(create_pipeline(config), layout)
+        if before == (storage.is_file(layout.metrics) and storage.stat(layout.metrics)):
+            return  # `tfx pipeline create` loads this file with a runner that does nothing.
         metrics = finish(config)
     for name in filter(metrics.get, tasks()):
         print(f"{name}: {metrics[name]['verdict']}. {metrics[name]['reason']}")

@@ -97,7 +97,8 @@ def test_the_pushed_models_run_in_a_session_without_our_code(finished_run, tmp_p
     models = [finished_run.output / f"serving/{kind}/1" for kind in ("qa", "embeddings")]
     printed = subprocess.check_output([sys.executable, "-c", SESSION, *models], cwd=tmp_path)
     shapes, ten = json.loads(printed), [2, 10]
-    assert shapes["serving_default context question"] == {"answers": ten, "probabilities": ten}
+    answered = shapes["serving_default context question"]
+    assert (answered["answers"], answered["probabilities"], answered["warning"]) == (ten, ten, [2])
     assert shapes["explain context question"]["context_scores"] == ten
     assert shapes["serving_default word"] == {"vector": [2, 16], "known": [2]}
     assert shapes["neighbors word"] == shapes["analogy a b c"] == {"words": ten, "scores": ten}

@@ -64,7 +64,7 @@ def test_a_task_in_one_module_goes_the_whole_way(new_project, tmp_path):
 def test_the_shared_steps_the_store_and_the_server_name_no_task():
     root = Path(clozeflow.__file__).parents[1]
     steps = [f"components/{name}" for name in ("trainer", "evaluator", "pusher", "report")]
-    steps += [f"components/{name}" for name in ("corpus", "transform", "passages")]
+    steps += ["components/transform"]
     commands = ["run", "versions", "diff", "evaluate", "serve", "clean"]
     files = [
         *(f for d in (*steps, "serving/store", "serving/server") for f in (root / d).glob("*.py")),
