@@ -32,6 +32,7 @@ def prepare(config: Mapping[str, Any], folder: str | os.PathLike[str]) -> Prepar
 
     corpus = transformed_in(folder)
     rows = corpus.test_set("qa") if "qa" in inputs_of(checked).tasks else []
+    rows = [row for row in rows if not row["made"]]
     asked = (Question(r["question"], tuple(r["context"].split()), r["answer"]) for r in rows)
     return Prepared(corpus, list(asked))
 

@@ -53,6 +53,7 @@ def check(inputs: ExampleGenSettings, folders: RunFolders, min_count: int) -> di
         vocabulary = {word for word, count in census.words.items() if count >= min_count}
         covered = sum(a in vocabulary and b in vocabulary for a, b, _ in intake.corpus.lexicon())
         questions = intake.corpus.test_set("qa") if "qa" in inputs.tasks else []
+        questions = [row for row in questions if not row["made"]]
 
     is_linked = summary["links"] * _POSTS_A_LINK >= max(summary["posts"], 1)
     mentions = summary["links"] if is_linked else own.total()

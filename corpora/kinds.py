@@ -145,7 +145,7 @@ def share_of_names(source: Source) -> float | None:
     if not has_columns(source, questions.question_columns(source)):
         return None
     asked = [row for row in islice(questions.read(source), 100) if isinstance(row, Question)]
-    if any(BLANK in question.text for question in asked):
+    if any(BLANK in q.text or (not q.answer and (q.sources or q.holds)) for q in asked):
         return 1.0
     named = Columns({"text": "question query", "answer": "answer answers"}, ("text", "answer"))
     if not asked or not has_columns(source, named):

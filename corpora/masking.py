@@ -133,6 +133,8 @@ def _masked_record(record: Post | Question | ThreadTags | Reject, with_addresses
             return _masked_post(record, with_addresses)
         case Question():
             post = _masked_post(Post(record.text, record.context, record.mentions), with_addresses)
+            holds = record.holds and tuple(masked(own, with_addresses) for own in record.holds)
+            record = record._replace(holds=holds)
             return record._replace(text=post.text, context=post.tags, mentions=post.mentions)
         case ThreadTags():
             return record._replace(tags=_names(record.tags, with_addresses))
@@ -158,7 +160,11 @@ def _masked_post(post: Post, with_addresses: bool) -> Post:
         ),
         title=mask(post.title),
         description=_without_cut_secret(mask(post.description), post.text),
-        sections=tuple(Section(start, mask(heading)) for start, heading in post.sections),
+        # An anchor spells its heading in a way that no pattern would know.
+        sections=tuple(
+            own if mask(own.heading) == own.heading else Section(own.start, mask(own.heading))
+            for own in post.sections
+        ),
         tags=_names(post.tags, with_addresses),
         aliases=_names(post.aliases, with_addresses),
         defines="".join(_names((post.defines,), with_addresses)),

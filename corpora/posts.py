@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from corpora import folders, lines, post_tables, storage
 from corpora.formats import LINES, PAGE, TABLE, reader_of
 from corpora.masking import masked_errors, masked_records
+from corpora.pages.addresses import address
 from corpora.records import Post, Reject, ThreadTags
 from corpora.source import Shard, Source
 from corpora.tables import annif, fasttext, json_rows, xml_index, xml_rows
@@ -39,7 +40,14 @@ def read_posts(shard: Shard) -> Iterator[Post | ThreadTags | Reject]:
             records: Iterator[Post | ThreadTags | Reject] = post_tables.read_tags(source, path)
         else:
             records = reader.read(shard._replace(source=source))
-    return masked_records(records, source.path, source.mask or reader.mask)
+    masked = masked_records(records, source.path, source.mask or reader.mask)
+    return (_addressed(base, record) for record in masked) if (base := source.base_url) else masked
+
+
+def _addressed(base_url: str, record: Post | ThreadTags | Reject) -> Post | ThreadTags | Reject:
+    if isinstance(record, Post) and record.id and not record.url:
+        return record._replace(url=address(base_url, record))
+    return record
 
 
 def _split(whole: Shard) -> list[Shard]:

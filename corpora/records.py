@@ -22,10 +22,15 @@ class Mention(NamedTuple):
 
 
 class Section(NamedTuple):
-    """The part of a post from `text[start]` on, under a heading such as "Expenses > Travel"."""
+    """The part of a post from `text[start]` on, under a heading such as "Expenses > Travel".
+
+    Attributes:
+        anchor: What follows the `#` in a link to it, if that is known.
+    """
 
     start: int
     heading: str
+    anchor: str = ""
 
 
 class Marked(NamedTuple):
@@ -119,6 +124,9 @@ class Question(NamedTuple):
         spelling: How the answer was written, if `answer` is an id.
         other_answers: The answers that are right as well.
         thread: The thread that the question was made from. Empty for a question from a file.
+        sources: The ids of the posts that answer it. None if they are not given.
+        holds: Phrases of which a right excerpt has one, or None. If the text does not answer the
+            question, neither these nor an answer are there.
     """
 
     text: str
@@ -128,6 +136,8 @@ class Question(NamedTuple):
     spelling: str = ""
     other_answers: tuple[str, ...] = ()
     thread: str = ""
+    sources: tuple[str, ...] | None = None
+    holds: tuple[str, ...] | None = None
 
 
 class WordPair(NamedTuple):

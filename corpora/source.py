@@ -39,6 +39,11 @@ class Source(BaseModel):
         default=None, description='The column that holds the comments, or `""` to read none.'
     )
     id: str | None = Field(default=None, description="The column that holds the post's id.")
+    base_url: str | None = Field(
+        default=None,
+        pattern=r"^https?://\S+$",
+        description="Where the posts are on the web. A page's path or a post's id is added.",
+    )
     tag_separator: str | None = Field(
         default=None, min_length=1, description="What stands between the tags in a cell."
     )

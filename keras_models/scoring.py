@@ -129,14 +129,15 @@ class ScoreSum(Scorer):
         """The scores before they are weighted, `[batch, candidates, scorers]`."""
         return ops.stack([scorer(features) for scorer in self.scorers], -1)
 
-    def weights_of(self, kind: int) -> np.ndarray:
-        """Each scorer's weight for one kind of query."""
-        return np.array([self.scorer_weights[s.name].numpy()[kind] for s in self.scorers])
+    def weights_of(self, kind: int | tuple[()] = ()) -> np.ndarray:
+        """Each scorer's weight, for one kind of query if there are kinds."""
+        return np.array([np.array(self.scorer_weights[s.name])[kind] for s in self.scorers])
 
-    def set_weights_of(self, kind: int, values: Sequence[float] | np.ndarray) -> None:
+    def set_weights_of(self, kind: int | tuple[()], values: Sequence[float] | np.ndarray) -> None:
         for scorer, value in zip(self.scorers, values, strict=True):
-            weight = self.scorer_weights[scorer.name]
-            weight.assign(np.where(np.arange(weight.shape[0]) == kind, value, weight.numpy()))
+            own = np.array(self.scorer_weights[scorer.name])
+            own[kind] = value
+            self.scorer_weights[scorer.name].assign(own)
 
     def _weighted(self, scorer: Scorer, scores: Tensor, features: Features) -> Tensor:
         if (weight := self.scorer_weights.get(scorer.name)) is None:
@@ -154,7 +155,12 @@ class ScoreSum(Scorer):
 
 
 def best_weights(
-    terms: np.ndarray, is_right: np.ndarray, worth: np.ndarray, first: np.ndarray
+    terms: np.ndarray,
+    is_right: np.ndarray,
+    worth: np.ndarray,
+    first: np.ndarray,
+    is_candidate: np.ndarray | bool = True,
+    freedom: float = 1.0,
 ) -> np.ndarray:
     """A sum's likeliest weights, under a normal prior round `first`. None is negative.
 
@@ -162,11 +168,14 @@ def best_weights(
         terms: From `ScoreSum.terms`.
         is_right: `[batch, candidates]`, with one or more right candidates in each row.
         worth: What each row weighs.
+        is_candidate: False for the places that only fill a row.
+        freedom: How much wider than usual the prior is.
     """
-    spread = np.hypot(_SPREAD * first, _LEAST_SPREAD)
+    spread = freedom * np.hypot(_SPREAD * first, _LEAST_SPREAD)
 
     def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = special.log_softmax(terms @ (first + steps * spread), axis=1)
+        scores = np.where(is_candidate, terms @ (first + steps * spread), -np.inf)
+        logs = special.log_softmax(scores, axis=1)
         right = np.where(is_right, logs, -np.inf)
         surplus = worth[:, None] * (np.exp(logs) - special.softmax(right, axis=1))
         value = steps @ steps / 2 - worth @ special.logsumexp(right, axis=1)

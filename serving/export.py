@@ -12,6 +12,11 @@ from serving.runtime import WARMUP
 from serving.store import FORMAT_VERSION, MANIFEST
 
 
+def strings(*names: str) -> list[tf.TensorSpec]:
+    """The inputs of a signature."""
+    return [tf.TensorSpec([None], tf.string, name=name) for name in names]
+
+
 def save(
     module: tf.Module,
     signatures: Mapping[str, Any],

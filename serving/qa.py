@@ -1,4 +1,4 @@
-"""The question-answering SavedModel: raw text in, names and sources out."""
+"""The question-answering SavedModel: raw text in; excerpts, names and sources out."""
 
 import os
 from collections.abc import Sequence
@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from keras_models.answering import sources
-from keras_models.answering.model import Answerer
+from keras_models.answering.model import SOURCE_OUTPUTS, SOURCES, TEXT_OUTPUTS, Answerer
 from keras_models.exported import Exported
 from keras_models.qa.case import CASE
 from keras_models.qa.features import triggers
-from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK
+from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK, near_blank
 from keras_models.qa.scorers.cooccurrence import log_lift
 from keras_models.tables import stored, widened
+from keras_models.text.synonyms import Synonyms
 from keras_models.text.tokenizer import BLANK
 from serving import keras_file
-from serving.export import save
+from serving.export import save, strings
 from serving.limits import MAX_QUERY_CHARACTERS
 from serving.near_names import NearNames
 from serving.qa_facts import ServedFacts
@@ -30,55 +30,63 @@ TOO_LONG = f"The question is longer than the limit of {MAX_QUERY_CHARACTERS:,} c
 CONTEXT_CUT = f"Only the first {CONTEXT_BYTES:,} bytes of the context were read."
 
 _WINDOW = ("words", "entities", "in_context", "context", "has_blank")
-
-
-def _strings(*names: str) -> list[tf.TensorSpec]:
-    return [tf.TensorSpec([None], tf.string, name=name) for name in names]
+_ASKED = ("question", "context", "thread", "tags", "under")
+_REPLY = (*TEXT_OUTPUTS, *SOURCE_OUTPUTS, "answered", "confidence", "problem")
 
 
 class ServedQA(tf.Module):
-    """The signatures of a trained model. A row's result does not depend on its batch-mates."""
+    """The signatures of a trained model. A row's result does not depend on its batch-mates.
 
-    def __init__(self, model: CASE, answerer: Answerer | None, samples: Sequence[str]) -> None:
+    Args:
+        model: None for one that has no entities.
+        answerer: None for one that only fills in blanks.
+    """
+
+    def __init__(
+        self, model: CASE | None, answerer: Answerer | None, samples: Sequence[str]
+    ) -> None:
         super().__init__()
-        self._model, self.featuriser = Exported(model), model.featuriser
-        self.counts = model.count_lookup
         self.answerer = answerer
         self.passages = ServedSearch(answerer.retriever if answerer else None, samples)
-        vocabulary = model.vocabulary
-        self.near_names = NearNames(vocabulary.entities, self.featuriser.synonyms)
-        self.facts = ServedFacts(model) if model.settings.memories else None
-        names = ["", *vocabulary.entities]
-        self.names = stored(names, tf.string)
-        self.spellings = stored([vocabulary.display_names.get(n, "") for n in names], tf.string)
-        self.prior = stored(model.counts.prior, tf.float32)
-        self.answer_counts = stored(np.append(0, model.counts.answer_counts), tf.int64)
+        self.quotes = stored(bool(answerer and answerer.reader), tf.bool)
+        self._model = self.facts = None
+        entities, spelt, prior, counts, synonyms = [""], {}, np.ones(1), [], Synonyms({})
+        if model:
+            self._model, self.featuriser = Exported(model), model.featuriser
+            self.counts, synonyms = model.count_lookup, model.featuriser.synonyms
+            self.facts = ServedFacts(model) if model.settings.memories else None
+            entities, spelt = model.vocabulary.entities, model.vocabulary.display_names
+            prior, counts = model.counts.prior, model.counts.answer_counts
+        self.near_names = NearNames(entities if model else [], synonyms)
+        self.names = stored(["", *entities], tf.string)
+        self.spellings = stored([spelt.get(name, "") for name in ["", *entities]], tf.string)
+        self.prior = stored(prior, tf.float32)
+        self.answer_counts = stored(np.append(0, counts), tf.int64)
 
-    @tf.function(input_signature=_strings("question", "context"), autograph=False)
+    @tf.function(input_signature=strings("question", "context"), autograph=False)
     def serving_default(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
-        best = self._asked(question, context, with_sources=False)
-        answers = tf.gather(self.names, best["ids"][:, :WIDTH])
-        probabilities = best["probabilities"][:, :WIDTH]
-        return {"answers": answers, "probabilities": probabilities, "warning": _warning(context)}
+        found = self.explain(question, context)
+        return {name: found[name] for name in ("answers", "probabilities", "warning", *_REPLY)}
 
-    @tf.function(input_signature=_strings("question", "context"), autograph=False)
+    @tf.function(input_signature=strings("question", "context"), autograph=False)
     def explain(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
-        """Adds each logit's shares, the context used, `answered`, the sources and `problem`."""
+        """Adds each logit's shares, and the context that was used."""
         return _narrowed(self.wide(question, context))
 
-    @tf.function(input_signature=_strings("question", "context"), autograph=False)
+    @tf.function(input_signature=strings("question", "context"), autograph=False)
     def wide(self, question: tf.Tensor, context: tf.Tensor) -> Columns:
         """`explain` with `WIDE` answers."""
-        best = self._asked(question, context, with_sources=True)
-        return {
-            **self._explained(best),
-            "warning": _warning(context),
-            **{name: best[name] for name in ("answered", "problem", *sources.OUTPUTS)},
-            **(self.facts({name: best[name] for name in _WINDOW}) if self.facts else {}),
-        }
+        return self._asked(question, context, tf.zeros_like(question), tf.zeros_like(question))
+
+    @tf.function(input_signature=strings("question", "context", "tags", "under"), autograph=False)
+    def ask_filtered(
+        self, question: tf.Tensor, context: tf.Tensor, tags: tf.Tensor, under: tf.Tensor
+    ) -> Columns:
+        """`explain`, from the posts that have all the `tags` and whose ids start with `under`."""
+        return _narrowed(self._asked(question, context, tags, under))
 
     @tf.function(
-        input_signature=_strings("question", "context", "answer", "thread"), autograph=False
+        input_signature=strings("question", "context", "answer", "thread"), autograph=False
     )
     def exam(
         self, question: tf.Tensor, context: tf.Tensor, answer: tf.Tensor, thread: tf.Tensor
@@ -87,21 +95,27 @@ class ServedQA(tf.Module):
 
         Nothing is read from the `thread` that a question was made from.
         """
-        wanted = self.featuriser.entity(answer)
-        wanted = tf.where(wanted <= self.prior.shape[0], wanted, 0)
-        best = self._answer(question, context, thread, wanted, False)
-        found = self.counts.evidence([triggers.COOCCURRENCE], {"context": best["context"]})
-        baseline = tf.math.log(self.prior) + log_lift(found["ratios"][:, 0])
+        nothing, wanted = tf.zeros_like(question), tf.zeros_like(question, tf.int64)
+        if self._model:
+            wanted = self.featuriser.entity(answer)
+            wanted = tf.where(wanted <= self.prior.shape[0], wanted, 0)
+        best = self._answer(question, context, thread, nothing, nothing, wanted, False)
+        baseline_rank, context_seen = wanted, wanted > 0
+        if self._model:
+            found = self.counts.evidence([triggers.COOCCURRENCE], {"context": best["context"]})
+            baseline = tf.math.log(self.prior) + log_lift(found["ratios"][:, 0])
+            baseline_rank = tf.where(best["rank"] > 0, _rank(baseline, wanted), 0)
+            # Whether any answer was counted with any of the context's entities.
+            context_seen = found["support"][:, 0] > 0
         return {
             **_narrowed(self._explained(best)),
             "rank": best["rank"],
-            "baseline_rank": tf.where(best["rank"] > 0, _rank(baseline, wanted), 0),
+            "baseline_rank": baseline_rank,
             "prediction": tf.gather(self.names, best["ids"][:, 0]),
             "answered": best["answered"],
             "confidence": best["probabilities"][:, 0],
             "answer_count": tf.gather(self.answer_counts, wanted),
-            # Whether any answer was counted with any of the context's entities.
-            "context_seen": found["support"][:, 0] > 0,
+            "context_seen": context_seen,
         }
 
     def _explained(self, best: Columns) -> Columns:
@@ -114,13 +128,21 @@ class ServedQA(tf.Module):
             "context": tf.strings.strip(tf.strings.regex_replace(used, " +", " ")),
         }
 
-    def _asked(self, question: tf.Tensor, context: tf.Tensor, with_sources: bool) -> Columns:
+    def _asked(
+        self, question: tf.Tensor, context: tf.Tensor, tags: tf.Tensor, under: tf.Tensor
+    ) -> Columns:
         thread, wanted = tf.zeros_like(question), tf.zeros_like(question, tf.int64)
-        return self._answer(question, context, thread, wanted, with_sources)
+        best = self._answer(question, context, thread, tags, under, wanted, True)
+        return {
+            **self._explained(best),
+            "warning": tf.where(tf.strings.length(context) > CONTEXT_BYTES, CONTEXT_CUT, ""),
+            **{name: best[name] for name in _REPLY},
+            **(self.facts({name: best[name] for name in _WINDOW}) if self.facts else {}),
+        }
 
     @tf.function(
         input_signature=[
-            *_strings("question", "context", "thread"),
+            *strings(*_ASKED),
             tf.TensorSpec([None], tf.int64),
             tf.TensorSpec([], tf.bool),
         ],
@@ -131,62 +153,72 @@ class ServedQA(tf.Module):
         question: tf.Tensor,
         context: tf.Tensor,
         thread: tf.Tensor,
+        tags: tf.Tensor,
+        under: tf.Tensor,
         wanted: tf.Tensor,
-        with_sources: tf.Tensor,
+        reads_blanks: tf.Tensor,
     ) -> Columns:
         """What every signature is made from, so that the SavedModel holds the graph once."""
 
         def answer(rows: Columns) -> Columns:
-            found = self.featuriser(rows["question"], rows["context"])
-            shares = self._of_blanks(found)
+            windows, shares = self._of_blanks(rows["question"], rows["context"])
             if self.answerer:
                 is_long = tf.strings.length(rows["question"], "UTF8_CHAR") > MAX_QUERY_CHARACTERS
-                is_long &= found["problem"] == NO_BLANK
+                is_long &= windows["problem"] == NO_BLANK
                 rows = rows | {"question": tf.where(is_long, "", rows["question"])}
-                added, shares = self.answerer.score(rows, shares, with_sources)
-                added["problem"] = tf.where(is_long, TOO_LONG, added["problem"])
+                working = self.answerer(rows, shares, reads_blanks)
+                reply, parts = working.outputs, _parts(working.shares, shares)
+                reply["problem"] = tf.where(is_long, TOO_LONG, reply["problem"])
             else:
-                added = _without_passages(found, shares)
-            found |= added
-            parts = {f"{name}_scores": share for name, share in shares.items()}
-            parts |= {name: c for name, c in found.items() if name.endswith("_evidence")}
-            best = _best(found["log_probabilities"], parts, found["problem"] == "", rows["wanted"])
-            return best | {n: found[n] for n in (*_WINDOW, *sources.OUTPUTS, "answered", "problem")}
+                reply, parts = {}, _parts(shares, shares)
+            logs = tf.nn.log_softmax(tf.add_n([parts[f"{name}_scores"] for name in shares]))
+            reply = reply or self._without_passages(windows, logs)
+            is_valid = (reply["problem"] == "") & bool(self._model)
+            best = _best(logs, parts, is_valid, rows["wanted"])
+            return best | reply | {name: windows[name] for name in _WINDOW if name in windows}
 
-        size = self._model().rows_at_once
-        size = min(size, self.answerer.retriever.rows_at_once) if self.answerer else size
-        rows = {"question": question, "context": context, "thread": thread, "wanted": wanted}
-        return in_slices(answer, rows, size)
+        sizes = [self._model().rows_at_once] if self._model else []
+        sizes += [self.answerer.retriever.rows_at_once] if self.answerer else []
+        rows = dict(zip(_ASKED, (question, context, thread, tags, under), strict=True))
+        return in_slices(answer, rows | {"wanted": wanted}, min(sizes))
 
-    def _of_blanks(self, windows: Columns) -> Columns:
-        """The shares of CASE's logits. They count only for a blank, so without one they are 0."""
-        windows = {name: windows[name] for name in (*_WINDOW, "context_words")}
+    def _of_blanks(self, question: tf.Tensor, context: tf.Tensor) -> tuple[Columns, Columns]:
+        """CASE's windows, and the shares of its logits. Without a blank it is not run."""
+        shape = [tf.size(question), self.prior.shape[0]]
+        if not self._model:
+            found = {"problem": near_blank(question)[1], "context": tf.zeros(shape, tf.int64)}
+            return found, dict.fromkeys(("sentence", "context"), tf.zeros(shape))
+        found = self.featuriser(question, context)
+        windows = {name: found[name] for name in (*_WINDOW, "context_words")}
         explain = tf.function(self._model().explain, autograph=False).get_concrete_function(windows)
-        shape = [tf.size(windows["has_blank"]), self.prior.shape[0]]
-        return tf.cond(
+        return found, tf.cond(
             tf.reduce_any(windows["has_blank"]),
             lambda: explain(windows),
             lambda: dict.fromkeys(explain.structured_outputs, tf.zeros(shape)),
         )
 
+    def _without_passages(self, windows: Columns, logs: tf.Tensor) -> Columns:
+        """What stands for an `Answerer`'s outputs in a model that only fills in blanks."""
+        problem, has_blank = windows["problem"], windows["has_blank"]
+        return {
+            **dict.fromkeys(TEXT_OUTPUTS, tf.zeros_like(problem)),
+            **dict.fromkeys(SOURCE_OUTPUTS, tf.fill([tf.size(problem), SOURCES], "")),
+            "answered": has_blank,
+            "confidence": tf.where(has_blank, tf.exp(tf.reduce_max(logs, axis=1)), 0.0),
+            "problem": tf.where(problem == NO_BLANK, f"{NO_BLANK} {NO_PASSAGES}", problem),
+        }
 
-def _warning(context: tf.Tensor) -> tf.Tensor:
-    return tf.where(tf.strings.length(context) > CONTEXT_BYTES, CONTEXT_CUT, "")
+
+def _parts(shares: Columns, of_case: Columns) -> Columns:
+    """CASE's shares as `_scores`, and the others as `_evidence`, which the sentence's includes."""
+    evidence = {f"{name}_evidence": own for name, own in shares.items() if name not in of_case}
+    scores = {f"{name}_scores": shares[name] for name in of_case}
+    scores["sentence_scores"] = tf.add_n([scores["sentence_scores"], *evidence.values()])
+    return scores | evidence
 
 
 def _narrowed(found: Columns) -> Columns:
     return {name: c[:, :WIDTH] if c.shape[1:] == [WIDE] else c for name, c in found.items()}
-
-
-def _without_passages(found: Columns, shares: Columns) -> Columns:
-    """What stands for an `Answerer`'s results in a model that only fills in blanks."""
-    problem = found["problem"]
-    return {
-        **sources.none(tf.size(problem)),
-        "log_probabilities": tf.nn.log_softmax(tf.add_n([*shares.values()])),
-        "answered": found["has_blank"],
-        "problem": tf.where(problem == NO_BLANK, f"{NO_BLANK} {NO_PASSAGES}", problem),
-    }
 
 
 def _best(logs: tf.Tensor, parts: Columns, is_valid: tf.Tensor, wanted: tf.Tensor) -> Columns:
@@ -215,27 +247,24 @@ def _rank(logits: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:
 
 
 def export(
-    model: CASE,
+    model: CASE | None,
     path: str | os.PathLike[str],
     answerer: Answerer | None = None,
     samples: Sequence[str] = (),
 ) -> None:
     """Writes the SavedModel, with the model's `.keras` file inside it."""
     with tf.device("/CPU:0"):
-        model = model.copy()
-        keras_file.write(model, path)
-        model.network.backbone.fix_answer_vectors()
+        if model:
+            model = model.copy()
+            keras_file.write(model, path)
+            model.network.backbone.fix_answer_vectors()
         module = ServedQA(model, answerer, samples)
-    signatures = {
-        "serving_default": module.serving_default,
-        "explain": module.explain,
-        "wide": module.wide,
-        "exam": module.exam,
-        "names": module.near_names.__call__,
-        "search": module.passages.search,
-        "samples": module.passages.samples,
-    }
-    name = model.answers[0]
+    own = ("serving_default", "explain", "wide", "ask_filtered", "exam")
+    of_passages = ("search", "search_filtered", "encode", "post", "samples")
+    signatures = {name: getattr(module, name) for name in own}
+    signatures |= {name: getattr(module.passages, name) for name in of_passages}
+    signatures["names"] = module.near_names.__call__
+    name = model.answers[0] if model else "it"
     request = {"question": [f"{name} is like {BLANK}."], "context": [name]}
     warmup = {"serving_default": request, "explain": request, "names": {"name": [name]}}
     warmup["search"] = {"text": [name]}

@@ -27,9 +27,9 @@ def write_corpus(folder, shards, catalogue, held_out=(), cache=None):
     return corpus
 
 
-def passages_of(posts, catalogue):
+def passages_of(posts, catalogue, language="english"):
     """The table and the uses that the Passages step would give."""
     table = as_shard(list(map(Record, posts))).table
     shard = Shard(table.append_column("held_out", pa.array([False] * len(posts))))
-    mentions = Mentions(shard, cuts := cut(shard), catalogue)
+    mentions = Mentions(shard, cuts := cut(shard, language), catalogue)
     return side_by_side(cuts, mentions.table()), own_uses(catalogue, mentions.uses())

@@ -11,7 +11,7 @@ from components.evaluator.settings import GateSettings
 from components.example_gen.settings import DataSettings, Section
 from components.task import Task, tasks
 from keras_models.devices import Device
-from keras_models.encoder.settings import EncoderSettings
+from keras_models.encoder.settings import EncoderSettings, RerankerSettings
 from tfx_pipeline import beam_options
 
 _CREDENTIALS = ("TOKEN", "SECRET", "PASSWORD", "_KEY")
@@ -127,6 +127,11 @@ class _Run(Section):
     )
     data: DataSettings
     encoder: EncoderSettings | None = None
+    reranker: RerankerSettings | None = None
+
+    @property
+    def pretrained(self) -> list[EncoderSettings | RerankerSettings]:
+        return [model for model in (self.encoder, self.reranker) if model]
 
 
 _RunAndTasks: Any = _with_a_section_a_task(_Run, lambda task: task.settings)

@@ -48,11 +48,11 @@ def load_config(config: ConfigLike, overrides: Iterable[str] = ()) -> Config:
         problems = [_describe(problem, place, text, overridden) for problem in error.errors()]
         raise InputError("\n".join(problems)) from None
     checked = _resolve_sources(checked, folder)
-    if encoder := checked.encoder:
-        path = _absolute(encoder.model, folder)
-        if os.path.isdir(path) or encoder.model.startswith((".", "~")):
-            encoder = encoder.model_copy(update={"model": path})
-            checked = checked.model_copy(update={"encoder": encoder})
+    for model in checked.pretrained:
+        path = _absolute(model.model, folder)
+        if os.path.isdir(path) or model.model.startswith((".", "~")):
+            moved = model.model_copy(update={"model": path})
+            checked = checked.model_copy(update={model.section: moved})
     output = _absolute(checked.output, folder)
     if glob.has_magic(output):
         raise InputError(

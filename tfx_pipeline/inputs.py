@@ -12,7 +12,7 @@ from components.example_gen.settings import ExampleGenSettings, sources_in
 from components.passages.encoder import pinned
 from components.task import Task, tasks
 from corpora import read
-from keras_models.encoder.settings import EncoderSettings
+from keras_models.encoder.settings import PretrainedSettings
 from tfx_pipeline.config import Config
 
 _PACKAGES = ("corpora", "keras_models", "serving", "components")
@@ -33,8 +33,8 @@ def inputs_of(config: Config, check_files: bool = True) -> ExampleGenSettings:
         read.files(source)
     for name, task in tasks().items() if check_files else ():
         task.check_files(getattr(config, name))
-    if check_files and config.encoder:
-        pinned(config.encoder)
+    for model in config.pretrained if check_files else ():
+        pinned(model)
     files = {
         task.name: {key: getattr(getattr(config, task.name), key) for key in task.test_settings}
         for task in tasks_of(config)
@@ -65,7 +65,7 @@ class Fingerprints(NamedTuple):
 
     files: Callable[[object], str] = files_fingerprint
     code: Callable[[], str] = code_fingerprint
-    encoder: Callable[[EncoderSettings], EncoderSettings] = pinned
+    pretrained: Callable[[PretrainedSettings], PretrainedSettings] = pinned
 
 
 NOW = Fingerprints()

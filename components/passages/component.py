@@ -29,8 +29,8 @@ class Passages(BaseBeamComponent):
     """Makes passages of every post, held-out ones too, since a user expects each to be known.
 
     Args:
-        settings: `encoder`, the config's section or None; `cold`, to use nothing that is cached;
-            `seed`; and `code`, for the cache.
+        settings: `encoder` and `reranker`, the config's sections or None; `language`; `cold`, to
+            use nothing that is cached; `seed`; and `code`, for the cache.
     """
 
     SPEC_CLASS = PassagesSpec

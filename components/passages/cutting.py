@@ -1,25 +1,38 @@
-"""Cuts posts into passages: runs of whole sentences under one heading. No entity bears on that."""
+"""Cuts posts into passages: runs of whole blocks under one heading. No entity bears on that."""
 
 import bisect
+import functools
 import hashlib
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 
 from components.corpus.shard import Shard
-from components.corpus.tokens import Tokens, coded, covered, ranges, splits_of
-from keras_models.retrieval.terms import terms_of, words_of
+from components.corpus.tokens import Tokens, coded, ranges, splits_of
+from components.passages.layout import KINDS, Layout
+from corpora.records import Section
+from keras_models.retrieval.languages import Language
+from keras_models.retrieval.records import LEVEL, PASSAGES
+from keras_models.retrieval.terms import hashes_of, phrases_of, terms_of, words_of
 
 PASSAGE_WORDS = 80
 """About the most in a passage. Encoders were trained on texts of this size."""
 HEADING_CHARACTERS = 300
 
-_LEVEL = " > "
 _WORD_CHARACTERS = 30  # A longer run counts as several words, so that it is cut too.
+_CUTS = pa.schema(
+    [
+        *((name, pa.int64()) for name in ("row", "start", "end")),
+        *map(PASSAGES.field, ("place", "heading", "anchor", "lead", "text")),
+        *map(PASSAGES.field, ("kinds", "post_kinds", "statements")),
+    ]
+)
+_Lists = tuple[np.ndarray, np.ndarray]  # All the values, and where each list starts.
 
 
 def key_of(text: str) -> int:
@@ -30,38 +43,42 @@ def key_of(text: str) -> int:
 
 def with_heading(heading: str, text: str) -> str:
     """A passage as the encoder reads it: after its title and its nearest heading."""
-    levels = heading.split(_LEVEL)
-    return f"{_LEVEL.join(levels[:1] + levels[1:][-1:])}: {text}" if heading else text
+    levels = heading.split(LEVEL)
+    return f"{LEVEL.join(levels[:1] + levels[1:][-1:])}: {text}" if heading else text
 
 
-def cut(shard: Shard) -> pa.Table:
+def cut(shard: Shard, language: Language = "english") -> pa.Table:
     """The passages of a shard's posts, in order. Those of one section are about equally long.
 
     Besides the columns of `PASSAGES` that depend on the text alone, it has the `row` of each one's
     post, and its `start` and `end` in the shard's text.
     """
-    found = list(_Cutter(shard).passages())
-    rows, places, headings, starts, ends = zip(*found, strict=True) if found else [()] * 5
-    texts = [shard.text[start:end] for start, end in zip(starts, ends, strict=True)]
-    table = {
-        "row": pa.array(rows, pa.int32()),
-        "start": pa.array(starts, pa.int64()),
-        "end": pa.array(ends, pa.int64()),
-        "place": pa.array(places, pa.int32()),
-        "heading": pa.array(headings, pa.large_string()),
-        "text": pa.array(texts, pa.large_string()),
-        "key": pa.array(map(key_of, map(with_heading, headings, texts)), pa.int64()),
+    table = pa.Table.from_pylist(list(_Cutter(shard).passages()), _CUTS)
+    headings, heading = coded(table["heading"].combine_chunks())
+    above = Tokens.of("\n".join([*headings, ""]))
+    heading_bounds = splits_of([len(heading) + 1 for heading in headings])
+    bounds = np.stack([table["start"].to_numpy(), table["end"].to_numpy()], 1).ravel()
+
+    def after_headings(read: Callable[[Tokens, np.ndarray], _Lists]) -> tuple[_Lists, np.ndarray]:
+        first, heading_splits = read(above, heading_bounds)
+        own, splits = read(shard.tokens, bounds)
+        begins = np.stack([heading_splits[heading], len(first) + splits[::2]], 1).ravel()
+        sizes = np.stack([np.diff(heading_splits)[heading], np.diff(splits)[::2]], 1)
+        values = np.append(first, own)[ranges(begins, sizes.ravel())]
+        return (values, splits_of(sizes.sum(1))), sizes[:, 1]
+
+    (terms, term_splits), words = after_headings(functools.partial(_terms, language))
+    phrases = phrases_of(tf.RaggedTensor.from_row_splits(*after_headings(_hashes)[0]))
+    read = map(with_heading, table["heading"].to_pylist(), table["text"].to_pylist())
+    added = {
+        "key": pa.array(map(key_of, read), pa.int64()),
+        "terms": pa.LargeListArray.from_arrays(term_splits, terms),
+        "words": pa.array(words, pa.int32()),
+        "phrases": pa.LargeListArray.from_arrays(
+            phrases.row_splits.numpy(), phrases.values.numpy().astype(np.uint16)
+        ),
     }
-    above, bounds, heading = heading_words(table["heading"])
-    first, heading_splits = _terms(above, bounds)
-    bounds = np.array([starts, ends], np.int64).T.ravel()
-    own, splits = _terms(shard.tokens.split(words_of), bounds)
-    begins = np.stack([heading_splits[heading], len(first) + splits[::2]], 1).ravel()
-    sizes = np.stack([np.diff(heading_splits)[heading], np.diff(splits)[::2]], 1)
-    terms = np.append(first, own)[ranges(begins, sizes.ravel())]
-    return pa.table(
-        table | {"terms": pa.LargeListArray.from_arrays(splits_of(sizes.sum(1)), terms)}
-    )
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | added)
 
 
 def heading_words(headings: pa.Array) -> tuple[Tokens, np.ndarray, np.ndarray]:
@@ -71,14 +88,21 @@ def heading_words(headings: pa.Array) -> tuple[Tokens, np.ndarray, np.ndarray]:
     return words, splits_of([len(heading) + 1 for heading in distinct]), places
 
 
-def _terms(words: Tokens, characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The words' terms, and how many come before each of these places in their text."""
+def _terms(language: Language, tokens: Tokens, characters: np.ndarray) -> _Lists:
+    """The tokens' terms, and how many come before each of these places in their text."""
+    words = tokens.split(words_of)
     each = tf.RaggedTensor.from_uniform_row_length(tf.constant(words.words, tf.string), 1)
-    terms = terms_of(each)
+    terms = terms_of(each, language)
     splits = terms.row_splits.numpy()
     has_term = (np.diff(splits) > 0)[words.ids]
     found = terms.values.numpy()[splits[words.ids[has_term]]]
     return found, np.searchsorted(words.starts[has_term], characters)
+
+
+def _hashes(tokens: Tokens, characters: np.ndarray) -> _Lists:
+    return hashes_of(tf.constant(tokens.words, tf.string)).numpy()[tokens.ids], tokens.at(
+        characters
+    )
 
 
 class _Cutter:
@@ -92,39 +116,49 @@ class _Cutter:
         counts = np.maximum(-(-lengths // _WORD_CHARACTERS), 1)
         steps = _WORD_CHARACTERS * ranges(np.zeros_like(counts), counts)
         words = np.repeat(tokens.starts[opens], counts) + steps
-        sentences, blocks = tokens.starts[shard.sentences[:-1]], shard.spans("blocks")
-        # Code stays whole and with the sentence before it, and a header with its first row.
-        is_code, is_header = blocks.label == "code", blocks.label == "header"
-        is_bound = covered(blocks.start[is_code], blocks.end[is_code], len(self._text))[sentences]
-        is_bound |= np.isin(sentences, blocks.end[is_header] + 1)
+        sentences, self._layout = tokens.starts[shard.sentences[:-1]], Layout(shard)
         self._words = words.tolist()
         self._stops = [
-            np.searchsorted(words, at).tolist() for at in (sentences[~is_bound], sentences)
+            np.searchsorted(words, at).tolist()
+            for at in (self._layout.paragraphs, self._layout.statements, sentences)
         ]
 
-    def passages(self) -> Iterator[tuple[int, int, str, int, int]]:
-        """Each one's row, its place in its post, its heading, and its start and end."""
-        shard, bounds = self._shard, itertools.pairwise(self._shard.starts.tolist())
+    def passages(self) -> Iterator[dict[str, Any]]:
+        shard, text, layout = self._shard, self._text, self._layout
+        bounds = itertools.pairwise(shard.starts.tolist())
         posts = zip(shard["title"], shard.table["sections"].to_pylist(), bounds, strict=True)
-        for row, (title, sections, (start, end)) in enumerate(posts):
-            opens = [(start + section["start"], section["heading"]) for section in sections]
-            opens = opens if opens and opens[0][0] == start else [(start, title), *opens]
-            spans = (
-                own for pair in itertools.pairwise([*opens, (end, "")]) for own in self._of(*pair)
-            )
-            yield from ((row, place, *span) for place, span in enumerate(spans))
+        for row, (title, sections, (first, last)) in enumerate(posts):
+            opens = [Section(**own | {"start": first + own["start"]}) for own in sections]
+            opens = opens if opens and opens[0].start == first else [Section(first, title), *opens]
+            pairs = itertools.pairwise([*opens, Section(last, "")])
+            spans = ((pair[0], *span) for pair in pairs for span in self._of(*pair))
+            read = first
+            for place, (section, start, end) in enumerate(spans):
+                header = layout.header_above(start)
+                yield {
+                    "row": row,
+                    "start": start,
+                    "end": end,
+                    "place": place,
+                    "heading": section.heading[:HEADING_CHARACTERS],
+                    "anchor": section.anchor,
+                    "lead": text[read:start],
+                    "text": header + text[start:end],
+                    "kinds": KINDS["header"] * header.count("\n") + layout.kinds(start, end),
+                    "post_kinds": "" if place else layout.kinds(first, last - 1),
+                    "statements": layout.statements_in(start, end, len(header.encode())),
+                }
+                read = end
 
-    def _of(
-        self, section: tuple[int, str], following: tuple[int, str]
-    ) -> Iterator[tuple[str, int, int]]:
-        (start, heading), end = section, following[0]
+    def _of(self, section: Section, following: Section) -> list[tuple[int, int]]:
+        start, heading, end = section.start, section.heading, following.start
         line_end = self._text.find("\n", start, end)
         line_end = end if line_end < 0 else line_end
         is_heading = heading.endswith(self._text[start:line_end].strip())
         spans = list(self._spans(line_end if is_heading else start, end))
-        if not spans and not following[1].startswith(heading + _LEVEL):
-            spans = list(self._spans(start, end))  # Nothing else would hold this heading.
-        return ((heading[:HEADING_CHARACTERS], *span) for span in spans)
+        if not spans and not following.heading.startswith(heading + LEVEL):
+            return list(self._spans(start, end))  # Nothing else would hold this heading.
+        return spans
 
     def _spans(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         words, text = self._words, self._text

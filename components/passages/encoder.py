@@ -1,10 +1,14 @@
-"""The config's encoder, checked and pinned before any step runs."""
+"""The config's encoder and reranker, checked and pinned before any step runs."""
+
+from typing import TypeVar
 
 from corpora.errors import InputError
-from keras_models.encoder.settings import EncoderSettings
+from keras_models.encoder.settings import PretrainedSettings
+
+_Settings = TypeVar("_Settings", bound=PretrainedSettings)
 
 
-def pinned(encoder: EncoderSettings) -> EncoderSettings:
+def pinned(model: _Settings) -> _Settings:
     """The settings with the exact revision, so that every step loads the same files.
 
     Raises `InputError` if the model cannot be reached or is not supported.
@@ -14,7 +18,7 @@ def pinned(encoder: EncoderSettings) -> EncoderSettings:
     from keras_models.encoder.repository import EncoderError
 
     try:
-        architecture, _ = describe(encoder)
+        architecture, _ = describe(model)
     except EncoderError as error:
         raise InputError(str(error)) from None
-    return encoder.model_copy(update={"revision": architecture.revision})
+    return model.model_copy(update={"revision": architecture.revision})

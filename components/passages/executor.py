@@ -21,7 +21,8 @@ from components.passages.stored import StoredPassages, use_texts
 from components.passages.tuning import fine_tuned
 from components.step import BeamExecutor, counted
 from corpora import storage
-from keras_models.encoder.settings import EncoderSettings
+from keras_models.encoder.settings import EncoderSettings, RerankerSettings
+from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import Use
 from serving import keras_file
 
@@ -39,17 +40,18 @@ class Executor(BeamExecutor):
         encoder = settings["encoder"] and pinned(EncoderSettings(**settings["encoder"]))
         self._stored = stored = StoredPassages(output_dict["passages"][0].uri)
         corpus, reuse = Corpus(input_dict["corpus"][0].uri), not settings["cold"]
-        stored.write_encoder(encoder)
+        reranker = settings["reranker"] and pinned(RerankerSettings(**settings["reranker"]))
+        stored.write_models(encoder, reranker)
+        self._language, recipe = settings["language"], [settings["code"], settings["language"]]
         cuts = {
-            entry: f"passages/{name_of(entry.name, corpus.joins(entry).dropped, settings['code'])}"
-            ".parquet"
+            entry: f"passages/{name_of(entry.name, corpus.joins(entry).dropped, recipe)}.parquet"
             for entry in corpus.entries
             if entry.kind == "posts"
         }
         corpus.cache.lend(stored.uri, cuts.values())
         stored.write_uses(uses := own_uses(corpus.catalogue, self._cut(corpus, cuts, reuse)))
         if encoder:
-            recipe: list[object] = [encoder.model_dump()]
+            recipe = [encoder.model_dump()]
             if encoder.fine_tune:
                 keras_file.write(fine_tuned(stored, settings["seed"]), stored.uri)
                 recipe.append(storage.digest(stored.uri))
@@ -61,7 +63,8 @@ class Executor(BeamExecutor):
         progress.start(len(cuts), "parts")
         stage = (
             beam.Create(list(cuts.items()))
-            | "Cut" >> beam.Map(counted, _cut_shard, corpus, self._stored.uri, reuse)
+            | "Cut"
+            >> beam.Map(counted, _cut_shard, corpus, self._stored.uri, self._language, reuse)
             | "BestUses" >> beam.CombineGlobally(best_uses)
         )
         return list(map(Use._make, self.result(self._stored.uri, lambda start: start | stage)))
@@ -97,14 +100,16 @@ def _encoder(uri: str) -> Any:
     return StoredPassages(uri).encoder()
 
 
-def _cut_shard(todo: tuple[Entry, str], corpus: Corpus, uri: str, reuse: bool) -> list[Use]:
+def _cut_shard(
+    todo: tuple[Entry, str], corpus: Corpus, uri: str, language: Language, reuse: bool
+) -> list[Use]:
     """Writes the shard's tables, and returns each entity's best uses in it."""
     entry, name = todo
     shard, cached = corpus.shard(entry), corpus.cache.path(name)
     if reuse and corpus.cache.has(name):
         cuts = read_table(cached)
     else:
-        write_table(cached, cuts := cut(shard))
+        write_table(cached, cuts := cut(shard, language))
     mentions = Mentions(shard, cuts, corpus.catalogue)
     write_table(StoredPassages(uri).beside(entry.number, name), mentions.table())
     return mentions.uses()

@@ -29,7 +29,7 @@ _ASIDE_TOKENS = 16  # In brackets, between a name and its verb.
 _SENTENCE_TOKENS = 7  # A shorter line is a label or a list's item, which says little of a name.
 # How a passage names an entity, the strongest way first.
 _LINK, _NAME, _SUBJECT, _TAG = range(4)
-_OF_POSTS = ["id", "title", "url", "thread", "held_out"]
+_OF_POSTS = ["id", "title", "url", "thread", "held_out", "tags"]
 
 
 class _Found(NamedTuple):

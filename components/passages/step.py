@@ -7,11 +7,13 @@ from components.passages.component import Passages
 
 
 def passages(config: Any, artifacts: Mapping[str, Any], fingerprints: Any) -> Passages:
-    encoder = config.encoder and fingerprints.encoder(config.encoder)
+    pinned = {own.section: fingerprints.pretrained(own).model_dump() for own in config.pretrained}
     settings = {
-        "encoder": encoder and encoder.model_dump(),
+        "encoder": pinned.get("encoder"),
+        "reranker": pinned.get("reranker"),
+        "language": config.qa.language,
         "code": fingerprints.code(),
         "cold": config.cold,
-        "seed": config.seed if encoder and encoder.fine_tune else 0,
+        "seed": config.seed if config.encoder and config.encoder.fine_tune else 0,
     }
     return Passages(artifacts["corpus"], settings)

@@ -11,9 +11,8 @@ from components.passages.vectors import Vectors
 from corpora import storage
 from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
-from keras_models.encoder.settings import EncoderSettings
+from keras_models.encoder.settings import EncoderSettings, RerankerSettings
 from keras_models.retrieval.records import PASSAGES, Use
-from keras_models.retrieval.retriever import Retriever
 from serving import keras_file
 
 
@@ -48,8 +47,16 @@ class StoredPassages:
     def uses(self) -> list[Use]:
         return list(map(Use._make, storage.read_json(self._uses)))
 
-    def write_encoder(self, settings: EncoderSettings | None) -> None:
-        storage.write_json(self._about, {"encoder": settings and settings.model_dump()})
+    def write_models(
+        self, encoder: EncoderSettings | None, reranker: RerankerSettings | None
+    ) -> None:
+        models = {"encoder": encoder, "reranker": reranker}
+        storage.write_json(self._about, {n: own and own.model_dump() for n, own in models.items()})
+
+    @cached_property
+    def reranker_settings(self) -> RerankerSettings | None:
+        settings = storage.read_json(self._about)["reranker"]
+        return settings and RerankerSettings(**settings)
 
     @cached_property
     def encoder_settings(self) -> EncoderSettings | None:
@@ -69,15 +76,6 @@ class StoredPassages:
         return Vectors(
             [cache.path(name) for name in used_by(self.uri) if name.startswith("vectors/")]
         )
-
-    def retriever(self, catalogue: Catalogue, quote: bool = False) -> Retriever:
-        table, uses, encoder = self.table(), self.uses(), self.encoder()
-        if not encoder:
-            return Retriever(catalogue, table, uses, quote=quote)
-        stored = self.vectors()
-        vectors = stored.of(table["key"].to_numpy()), stored.of_texts(use_texts(catalogue, uses))
-        del stored
-        return Retriever(catalogue, table, uses, encoder, vectors, quote)
 
 
 def use_texts(catalogue: Catalogue, uses: list[Use]) -> list[str]:

@@ -142,7 +142,7 @@ def from_element(root: Element, links: Links | None = None) -> Post:
 def _note(writer: Writer, links: Links, element: Element, place: int) -> None:
     tag = element.tag
     if tag in _HEADINGS:
-        writer.heading(place, _HEADINGS[tag])
+        writer.heading(place, _HEADINGS[tag], _id_of(element))
     elif tag in _MARKED:
         writer.mark(place, _MARKED[tag])
     elif tag == "ac:link":  # With no label of its own, it shows the page's title.
@@ -155,6 +155,14 @@ def _note(writer: Writer, links: Links, element: Element, place: int) -> None:
             writer.mention(place, entity)
         elif not address.startswith(("#", "mailto:")):
             writer.mark(place, "link")
+
+
+def _id_of(heading: Element) -> str:
+    """Its own, or that of the section which it opens."""
+    around = heading.getparent()
+    is_section = around is not None and "section" in (around.tag, around.get("class"))
+    opens = is_section and next(around.iterchildren(*_HEADINGS)) is heading
+    return heading.get("id") or (around.get("id", "") if opens else "")
 
 
 def _code(block: Element) -> str:

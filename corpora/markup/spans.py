@@ -90,17 +90,17 @@ def with_title(title: str, post: Post) -> Post:
 def under_title(title: str, post: Post) -> Post:
     """The post with this title, which starts each heading's path, and its text unchanged."""
     sections = []
-    for start, path in post.sections:
+    for start, path, anchor in post.sections:
         top, mark, rest = path.partition(PATH_MARK)
         below = mark + rest if top.casefold() == title.casefold() else PATH_MARK + path
-        sections.append(Section(start, title[:MAX_HEADING] + below))
+        sections.append(Section(start, title[:MAX_HEADING] + below, anchor))
     return post._replace(title=title, sections=tuple(sections))
 
 
 def _moved(post: Post, start: Callable[[int], int], end: Callable[[int], int]) -> Post:
     return post._replace(
         mentions=tuple(Mention(start(a), end(b), name) for a, b, name in post.mentions),
-        sections=tuple(Section(start(a), path) for a, path in post.sections),
+        sections=tuple(own._replace(start=start(own.start)) for own in post.sections),
         marked=tuple(Marked(start(a), end(b), kind) for a, b, kind in post.marked),
         blocks=tuple(Block(start(a), end(b), kind) for a, b, kind in post.blocks),
     )

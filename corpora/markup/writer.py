@@ -60,13 +60,13 @@ class Writer:
         if self._is_prose_since(place) and self._length - self._starts[place] <= _MAX_MARKED:
             self._marked.append(Marked(self._starts[place], self._length, kind))
 
-    def heading(self, place: int, level: int) -> None:
+    def heading(self, place: int, level: int, anchor: str = "") -> None:
         if self.place() > place:
             words = "".join(self._pieces[place : place + MAX_HEADING]).split()
             above = {upper: text for upper, text in self._headings.items() if upper < level}
             self._headings = above | {level: " ".join(words)[:MAX_HEADING]}
             path = PATH_MARK.join(self._headings.values())
-            self._sections.append(Section(self._starts[place], path))
+            self._sections.append(Section(self._starts[place], path, anchor))
 
     def post(self) -> Post:
         self.place()

@@ -7,6 +7,7 @@ from corpora.markup import wikitext
 from corpora.markup.html import from_element
 from corpora.markup.spans import under_title, with_title
 from corpora.pages import documents, names
+from corpora.pages.addresses import with_anchors
 from corpora.pages.context import PageContext
 from corpora.pages.links import PageLinks
 from corpora.pages.opening import opening
@@ -67,6 +68,8 @@ def _page(shard: Shard, site: Site) -> Iterator[Post | Reject]:
     if not post.text:
         yield no_text(path, 1)
         return
+    body = document.body if isinstance(document.body, str) else ""
+    post = with_anchors(post, document.markup, site.generator(path), body)
     keys = [key.lower() for key in source.tag_columns] or _TAG_FIELDS
     listed = parse_tags(next(filter(None, map(fields.get, keys)), None), source.tag_separator)
     tags = (*(tag.removeprefix("#") or tag for tag in listed), *post.tags, *links.tags)

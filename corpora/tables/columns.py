@@ -44,7 +44,7 @@ class Columns(NamedTuple):
         by_position: Whether a table may lack a header, and have the roles in this order.
         configured: The roles whose column the config can name, with the name that it gives.
             A role's further columns are the roles "text 2", "text 3" and so on.
-        stand_ins: For a required role, another that will do in its place.
+        stand_ins: For a required role, the others that will do in its place, separated by spaces.
         nested: Whether the columns may lie anywhere inside a record, and are yet to be found.
         marks: The names of further columns, which a row gathers under the role "marks".
         holder: The path of the object, such as `fields`, in which marks may lie too.
@@ -101,7 +101,9 @@ class Columns(NamedTuple):
 
     def _lacking(self, found: dict[str, str]) -> list[str]:
         return [
-            role for role in self.required if not found.keys() & {role, self.stand_ins.get(role)}
+            role
+            for role in self.required
+            if not found.keys() & {role, *self.stand_ins.get(role, "").split()}
         ]
 
     def missing(

@@ -1,109 +1,206 @@
-"""Learns an `Answerer`'s weights, and when it declines, from questions with known answers."""
+"""Learns an `Answerer`'s weights from questions with known answers, sources or phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
+from keras_models.answering import confidence
 from keras_models.answering.model import Answerer
 from keras_models.qa.training import calibration
-from keras_models.scoring import best_weights
+from keras_models.retrieval.retriever import Columns, Retriever, best_of
+from keras_models.scoring import ScoreSum, best_weights
+from keras_models.tables import rows
 
-_CANDIDATES = 200  # Of each question. The others have next to no probability, and take memory.
-_ENOUGH_TO_CALIBRATE, _ENOUGH_TO_DECLINE = 200, 10
-_BATCH = 128
+_ENTITIES, _PASSAGES = 200, 64  # Of each question. The others have next to no probability.
+_MOST_SEARCHED = 5000
+_MOST_READ = 300  # A reranker takes a third of a second for each.
+_ENOUGH_TO_CALIBRATE = 200
+_PASSAGES_FREEDOM = 3.0  # Corpora differ more in what finds a passage than in anything else.
+
+Arrays = dict[str, np.ndarray]
 
 
 class Example(NamedTuple):
-    """A question to learn from.
+    """A question to learn from. Each label is None if it was not given, and empty for no answer.
 
     Attributes:
-        answers: The numbers of the right ones, or none if the text does not say.
+        answers: The numbers of the right entities.
+        sources: The ids of the posts that answer.
+        holds: Phrases of which a right excerpt has one.
         thread: The thread that it was made from, which is hidden while it is answered.
         worth: What it weighs beside a question that a user asked.
         cloze: For a blank, the logits of a CASE that has not trained on it.
     """
 
     question: str
-    answers: tuple[int, ...]
+    answers: tuple[int, ...] | None = None
     context: str = ""
     thread: str = ""
     worth: float = 1.0
     cloze: np.ndarray | None = None
+    sources: tuple[str, ...] | None = None
+    holds: tuple[str, ...] | None = None
 
 
-class _Table(NamedTuple):
-    """`evidence` is `[questions, candidates, scorers]`, and `is_right` lacks the last axis."""
-
-    evidence: np.ndarray
-    is_right: np.ndarray
-    closeness: np.ndarray
+Judge = Callable[[Sequence[str] | None, Sequence[str] | None, str, str], bool]
+"""Given a question's `sources` and `holds`: whether a text from the post with an id answers it."""
 
 
-def fit(model: Answerer, examples: Sequence[Example]) -> dict[str, float]:
+def fit(model: Answerer, examples: Sequence[Example], is_right: Judge) -> dict[str, float]:
     """Moves each weight from where it starts as far as the examples warrant. Returns figures."""
-    strings, logits = tf.TensorSpec([None], tf.string), tf.TensorSpec([None, None])
-
-    @tf.function(input_signature=[strings, strings, strings, logits], autograph=False)
-    def read(question: tf.Tensor, context: tf.Tensor, thread: tf.Tensor, cloze: tf.Tensor) -> tuple:
-        rows = {"question": question, "context": context, "thread": thread}
-        features, _ = model.read(rows, {"sentence": cloze})
-        return model.total().terms(features), features["closeness"]
-
-    figures: dict[str, float] = {}
-    for kind, name in enumerate(("ordinary", "blank")[: 1 + model.adds_to_blanks]):
-        own = [example for example in examples if (example.cloze is not None) == kind]
-        known = np.array([bool(example.answers) for example in own])
-        if not known.any():
+    ordinary = [example for example in examples if example.cloze is None]
+    judged = [example for example in ordinary if example.sources or example.holds]
+    figures: dict[str, float] = {"judged_questions": len(judged)} if judged else {}
+    if judged:
+        _fit_passages(model.retriever, judged[:_MOST_SEARCHED], is_right)
+    blanks = [example for example in examples if example.cloze is not None]
+    if not (model.entities and model.entities.adds_to_blanks):
+        blanks = []
+    if not (ordinary or blanks):
+        return figures
+    read = _reading(model)
+    for kind, (name, own) in enumerate(
+        {"ordinary": ordinary[:_MOST_READ], "blank": blanks}.items()
+    ):
+        if not own:
             continue
-        first, worth = model.total().weights_of(kind), np.array([example.worth for example in own])
-        size = min(_BATCH, model.retriever.rows_at_once)
-        parts = [_table(read, own[at : at + size], first, model) for at in range(0, len(own), size)]
-        table = _Table(*map(np.concatenate, zip(*parts, strict=True)))
-        evidence, is_right = table.evidence[known], table.is_right[known]
-        weights = best_weights(evidence, is_right, worth[known], first)
-        if kind and known.sum() >= _ENOUGH_TO_CALIBRATE:
-            weights /= calibration.measure(evidence @ weights, is_right.argmax(1))["temperature"]
-        model.total().set_weights_of(kind, weights)
-        logs = tf.nn.log_softmax(table.evidence @ weights)
-        supports = model.support(table.closeness, logs).numpy()
-        is_asked = np.array([not example.thread for example in own])
-        if min((known & is_asked).sum(), (~known).sum()) >= _ENOUGH_TO_DECLINE:
-            model.least_support[kind].assign(best_threshold(supports[is_asked], known[is_asked]))
-        best = (evidence @ weights).argmax(1)
+        found = _joined(read(batch) for batch in _batches(own, model.retriever))
         figures[f"{name}_questions"] = len(own)
-        figures[f"{name}_accuracy"] = float(is_right[np.arange(len(best)), best].mean())
+        if model.entities and any(example.answers for example in own):
+            figures[f"{name}_accuracy"] = _fit_entities(model.entities.total(), kind, own, found)
+        if name == "ordinary":
+            _fit_reading(model, own, found, is_right)
     return figures
 
 
-def _table(
-    read: tf.types.experimental.PolymorphicFunction,
-    batch: Sequence[Example],
-    first: np.ndarray,
-    model: Answerer,
-) -> _Table:
-    is_right = np.zeros((len(batch), model.blanks.shape[0]), bool)
-    cloze = np.zeros(is_right.shape, np.float32)
-    for row, example in enumerate(batch):
-        is_right[row, list(example.answers)] = True
-        cloze[row] = 0 if example.cloze is None else example.cloze
-    texts = (
-        [getattr(example, name).encode(errors="replace") for example in batch]
-        for name in ("question", "context", "thread")
+def _fit_passages(retriever: Retriever, examples: Sequence[Example], is_right: Judge) -> None:
+    total, index = retriever.total(), retriever.passages
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
+    def search(text: tf.Tensor) -> Columns:
+        hidden = tf.zeros([tf.size(text), index.posts.size], tf.bool)
+        found, _ = retriever(retriever.mended(text), hidden)
+        found = best_of(found | {"terms": total.terms(found)}, _PASSAGES)
+        return found | index.describe(found["candidates"])
+
+    batches = _batches(examples, retriever)
+    found = _joined(search(_texts(batch, "question")) for batch in batches)
+    if not index.quotes:  # No phrase can be looked for.
+        examples = [example._replace(holds=None) for example in examples]
+    right = _judged(examples, found["ids"], found["passages"], is_right)
+    _fit(total, (), found["terms"], right, found["is_seen"], freedom=_PASSAGES_FREEDOM)
+
+
+def _reading(model: Answerer) -> Callable[[Sequence[Example]], Arrays]:
+    strings, logits = tf.TensorSpec([None], tf.string), tf.TensorSpec([None, None])
+
+    @tf.function(input_signature=[strings, strings, strings, logits], autograph=False)
+    def read(
+        question: tf.Tensor, context: tf.Tensor, thread: tf.Tensor, cloze: tf.Tensor
+    ) -> Columns:
+        asked = {"question": question, "context": context, "thread": thread}
+        asked |= dict.fromkeys(("tags", "under"), tf.zeros_like(question))
+        working = model(asked, {"sentence": cloze}, reads_blanks=False)
+        found = {name: own.terms(getattr(working, name)) for name, own in model.sums().items()}
+        found |= {name: working.outputs[name] for name in ("excerpt", "source_ids")}
+        found["ids"] = rows(model.retriever.passages.posts.ids, working.passages["posts"])
+        return found | {n: working.statements[n] for n in ("texts", "is_there") if model.reader}
+
+    def of_batch(batch: Sequence[Example]) -> Arrays:
+        is_right = np.zeros((len(batch), model.entities.size if model.entities else 1), bool)
+        cloze = np.zeros(is_right.shape, np.float32)
+        for row, example in enumerate(batch):
+            is_right[row, list(example.answers or ())] = True
+            cloze[row] = 0 if example.cloze is None else example.cloze
+        texts = (_texts(batch, name) for name in ("question", "context", "thread"))
+        found = {name: own.numpy() for name, own in read(*texts, cloze).items()}
+        if model.entities:
+            kind = int(batch[0].cloze is not None)
+            scores = found["entities"] @ model.entities.total().weights_of(kind)
+            kept = np.argsort(np.where(is_right, -np.inf, -scores), axis=1)[:, :_ENTITIES]
+            at = np.arange(len(batch))[:, None], kept
+            found |= {"entities": found["entities"][at], "is_right": is_right[at]}
+            found["names_right"] = is_right[np.arange(len(batch)), scores.argmax(1)]
+        return found
+
+    return of_batch
+
+
+def _fit_entities(total: ScoreSum, kind: int, examples: Sequence[Example], found: Arrays) -> float:
+    known = found["is_right"].any(1)
+    terms, is_right = found["entities"][known], found["is_right"][known]
+    worth = np.array([example.worth for example in examples])[known]
+    weights = best_weights(terms, is_right, worth, total.weights_of(kind))
+    if kind and known.sum() >= _ENOUGH_TO_CALIBRATE:
+        weights /= calibration.measure(terms @ weights, is_right.argmax(1))["temperature"]
+    total.set_weights_of(kind, weights)
+    return float(is_right[np.arange(len(terms)), (terms @ weights).argmax(1)].mean())
+
+
+def _fit_reading(
+    model: Answerer, examples: Sequence[Example], found: Arrays, is_right: Judge
+) -> None:
+    """The statements' weights, and the confidence in the answers that the first weights gave."""
+    if model.reader:
+        ids = found["ids"].repeat(found["texts"].shape[1] // found["ids"].shape[1], axis=1)
+        right = _judged(examples, ids, found["texts"], is_right)
+        _fit(model.reader.total(), (), found["statements"], right, found["is_there"])
+        kind, said = confidence.EXCERPT, [True] * len(examples)
+        was_right = _judged(
+            examples, found["source_ids"][:, :1], found["excerpt"][:, None], is_right
+        )
+    elif model.entities:
+        kind, said = confidence.ENTITY, [example.answers is not None for example in examples]
+        was_right = found["names_right"][:, None]
+    else:
+        return
+    # Logistic regression is a choice between the signs' sum and nothing.
+    terms = np.pad(found["signs"], [(0, 0), (0, 1), (0, 0)])
+    right = np.hstack([was_right, ~was_right]) & np.array(said)[:, None]
+    _fit(model.signs(), kind, terms, right, np.ones_like(right))
+
+
+def _fit(
+    total: ScoreSum,
+    kind: int | tuple[()],
+    terms: np.ndarray,
+    is_right: np.ndarray,
+    is_candidate: np.ndarray,
+    freedom: float = 1.0,
+) -> None:
+    if (known := (is_right & is_candidate).any(1)).any():
+        worth, first = np.ones(known.sum()), total.weights_of(kind)
+        weights = best_weights(
+            terms[known], is_right[known], worth, first, is_candidate[known], freedom
+        )
+        total.set_weights_of(kind, weights)
+
+
+def _judged(
+    examples: Sequence[Example], ids: np.ndarray, texts: np.ndarray, is_right: Judge
+) -> np.ndarray:
+    return np.array(
+        [
+            [
+                is_right(e.sources, e.holds, i.decode(), t.decode())
+                for i, t in zip(*own, strict=True)
+            ]
+            for e, *own in zip(examples, ids, texts, strict=True)
+        ]
     )
-    evidence, closeness = (column.numpy() for column in read(*map(tf.constant, texts), cloze))
-    kept = np.argsort(np.where(is_right, -np.inf, -(evidence @ first)), axis=1)[:, :_CANDIDATES]
-    rows = np.arange(len(batch))[:, None]
-    return _Table(evidence[rows, kept], is_right[rows, kept], closeness)
 
 
-def best_threshold(supports: np.ndarray, is_answerable: np.ndarray) -> float:
-    """The one at which the shares of right answering and of right declining add up to most."""
-    values = np.unique(supports)
-    thresholds = np.append(values[0], (values[1:] + values[:-1]) / 2)
-    below = [
-        np.searchsorted(np.sort(supports[group]), thresholds) / group.sum()
-        for group in (~is_answerable, is_answerable)
-    ]
-    return float(thresholds[np.argmax(below[0] - below[1])])
+def _batches(examples: Sequence[Example], retriever: Retriever) -> Iterator[Sequence[Example]]:
+    size = retriever.rows_at_once
+    return (examples[at : at + size] for at in range(0, len(examples), size))
+
+
+def _texts(batch: Sequence[Example], name: str) -> tf.Tensor:
+    return tf.constant([getattr(example, name).encode(errors="replace") for example in batch])
+
+
+def _joined(batches: Iterator[Columns | Arrays]) -> Arrays:
+    parts = list(batches)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

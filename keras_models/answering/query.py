@@ -5,7 +5,7 @@ import tensorflow as tf
 from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK, near_blank
 from keras_models.text.marks import LINK_END, LINK_START
 from keras_models.text.sentences import split_sentences
-from keras_models.text.tokenizer import BLANK
+from keras_models.text.tokenizer import BLANK, valid_utf8
 
 EMPTY = "The question is empty."
 
@@ -21,7 +21,7 @@ def query_of(question: tf.Tensor, context: tf.Tensor) -> tuple[tf.Tensor, tf.Ten
     sentence = tf.strings.regex_replace(sentence, LINK_START + BLANK + LINK_END, " ")
     is_ordinary = problem == NO_BLANK
     is_empty = is_ordinary & (tf.strings.strip(question) == "")
-    whole = question + " " + tf.strings.substr(context, 0, CONTEXT_BYTES)
+    whole = valid_utf8(question + " " + tf.strings.substr(context, 0, CONTEXT_BYTES))
     has_blank = problem == ""
     problem = tf.where(is_empty, EMPTY, tf.where(is_ordinary, "", problem))
     return tf.where(problem == "", tf.where(has_blank, sentence, whole), ""), has_blank, problem

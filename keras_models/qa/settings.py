@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from keras_models.retrieval.languages import Language
+
 ModelName = Literal[
     "cc",
     "bigru",
@@ -64,8 +66,11 @@ class QASettings(BaseModel):
     )
     quote: bool = Field(
         False,
-        description="Keep the passages' text in the model, to show with each source. Whoever can "
-        "read or ask the model can then read your text.",
+        description="Keep the passages' text in the model, for excerpts, headings and sources. "
+        "Whoever can read or ask the model can then read your text.",
+    )
+    language: Language = Field(
+        "english", description="The language of the text, for a search's stems and stop words."
     )
     dim: int = Field(100, ge=1, le=1024, description="The width of the model's word vectors.")
     units: int = Field(64, ge=1, le=2048, description="The GRU's units in each direction.")

@@ -7,9 +7,10 @@ import tensorflow as tf
 
 from keras_models.catalogue import Catalogue
 from keras_models.retrieval.bm25 import BM25
+from keras_models.retrieval.keys import keys_of
+from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import Use
 from keras_models.retrieval.terms import pairs_of, terms_of, words_of
-from keras_models.retrieval.threads import thread_keys
 from keras_models.tables import greatest, stored
 
 _SHORT_QUERY = 10  # Terms.
@@ -28,20 +29,25 @@ class EntityIndex(tf.Module):
     """
 
     def __init__(
-        self, catalogue: Catalogue, uses: Sequence[Use], vectors: np.ndarray | None
+        self,
+        catalogue: Catalogue,
+        uses: Sequence[Use],
+        vectors: np.ndarray | None,
+        language: Language = "english",
     ) -> None:
         super().__init__()
         self._count = len(catalogue)
         entity_of = np.array([use.entity for use in uses])
         self.entity_of = stored(entity_of, tf.int32)
-        self.threads = stored(thread_keys([use.thread for use in uses]), tf.int64)
+        self.threads = stored(keys_of([use.thread for use in uses]), tf.int64)
         phrases = [entity.phrase for entity in catalogue.entities]
         terms = _terms(
-            [f"{u.heading} {'' if u.spelling else phrases[u.entity]} {u.text}" for u in uses]
+            [f"{u.heading} {'' if u.spelling else phrases[u.entity]} {u.text}" for u in uses],
+            language,
         )
         self.words, self.pairs, self.names = (
             BM25(found.values.numpy(), found.row_splits.numpy())
-            for found in (terms, pairs_of(terms), _terms(phrases))
+            for found in (terms, pairs_of(terms), _terms(phrases, language))
         )
         self.name_scores = stored(np.maximum(self.names.own_scores(), 1e-6), tf.float32)
         if vectors is not None:
@@ -85,8 +91,9 @@ class EntityIndex(tf.Module):
         return tf.transpose(sums)
 
 
-def _terms(texts: Sequence[str]) -> tf.RaggedTensor:
-    return terms_of(words_of(tf.constant([text.encode(errors="replace") for text in texts])))
+def _terms(texts: Sequence[str], language: Language) -> tf.RaggedTensor:
+    words = words_of(tf.constant([text.encode(errors="replace") for text in texts]))
+    return terms_of(words, language)
 
 
 def _without_names(vectors: np.ndarray, names: np.ndarray, uses: Sequence[Use]) -> np.ndarray:

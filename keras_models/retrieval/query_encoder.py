@@ -17,6 +17,7 @@ UNRELATED = (
     "A puppy needs its first vaccination at eight weeks.",
 )
 _ROWS_AT_ONCE = 2**14
+_TEXTS_AND_ROLES = [tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.bool)]
 
 
 class QueryEncoder(tf.Module):
@@ -28,12 +29,20 @@ class QueryEncoder(tf.Module):
 
     def __init__(self, encoder: SentenceEncoder) -> None:
         super().__init__()
-        self._encoder = Exported(encoder)
+        self._encoder, self.width = Exported(encoder), encoder.width
         means = (encoder.encode(UNRELATED, role).mean(0) for role in ("query", "passage"))
         self._of_queries, self._of_passages = (mean / np.linalg.norm(mean) for mean in means)
 
     def __call__(self, texts: tf.Tensor) -> tf.Tensor:
-        return _without(self._encoder().call(texts, "query"), self._of_queries)
+        return _without(self.vectors(texts, tf.ones_like(texts, tf.bool)), self._of_queries)
+
+    @tf.function(input_signature=_TEXTS_AND_ROLES, autograph=False)
+    def vectors(self, texts: tf.Tensor, is_query: tf.Tensor) -> tf.Tensor:
+        """The encoder's own. It is a function, so that a graph holds the transformer once."""
+        encoder = self._encoder()
+        shape = encoder.architecture
+        prefixes = tf.where(is_query, shape.query_prefix, shape.passage_prefix)
+        return encoder.vectors(*encoder.tokenizer(texts, prefixes, shape.max_tokens), bulk=False)
 
     def centre(self, vectors: np.ndarray) -> None:
         """Puts passages' vectors on the same scale, in place."""

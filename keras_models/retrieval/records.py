@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+LEVEL = " > "
+"""What stands between the levels of a heading."""
+STATEMENTS = 8
+"""The most in a passage. Each is a sentence, an item or a row, with the code that it introduces."""
 
 PASSAGES = pa.schema(
     {
@@ -12,11 +19,21 @@ PASSAGES = pa.schema(
         "url": pa.large_string(),
         "thread": pa.large_string(),
         "held_out": pa.bool_(),
+        "tags": pa.list_(pa.string()),
         "place": pa.int32(),  # A post's passages follow one another, from place 0.
         "heading": pa.large_string(),
-        "text": pa.large_string(),
+        "anchor": pa.large_string(),
+        "lead": pa.large_string(),  # What stands between it and the one before, such as headings.
+        "text": pa.large_string(),  # If it starts inside a table, that table's header comes first.
+        # A letter for the kind of each line of the text, and at place 0 of the whole post.
+        "kinds": pa.large_string(),
+        "post_kinds": pa.large_string(),
+        # The byte of the text at which each statement starts, and then its length until it is full.
+        "statements": pa.list_(pa.int32(), STATEMENTS + 1),
         "key": pa.int64(),  # That of its vector.
         "terms": pa.large_list(pa.int32()),
+        "words": pa.int32(),  # How many of those are not its heading's.
+        "phrases": pa.large_list(pa.uint16()),
         # The answers that it names, how much each counts, and how its text writes each, if it does.
         "entities": pa.large_list(pa.int32()),
         "strengths": pa.large_list(pa.float32()),
@@ -54,3 +71,9 @@ class Use(NamedTuple):
     def with_name(self, name: str) -> str:
         """The use as the encoder reads it."""
         return f"{name}: {self.text}" if self.text else name
+
+
+def flat(lists: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """A column of lists as all their values, and where each list starts."""
+    lengths = pc.list_value_length(lists).to_numpy()
+    return pc.list_flatten(lists).to_numpy(), np.append(0, np.cumsum(lengths))

@@ -1,137 +1,188 @@
-"""Raw text in; how like it each passage and each entity is, out. In ops that TF Serving links."""
+"""Raw text in; the best passages out. In ops that TF Serving links."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 
-from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
-from keras_models.retrieval.entities import EntityIndex
-from keras_models.retrieval.naming import answer_spellings
+from keras_models.exported import Exported
+from keras_models.retrieval.languages import Language
 from keras_models.retrieval.passages import PassageIndex
 from keras_models.retrieval.query_encoder import QueryEncoder
-from keras_models.retrieval.records import Use
-from keras_models.retrieval.terms import terms_of, words_of
-from keras_models.retrieval.threads import is_hidden, thread_keys
-from keras_models.tables import stored, sums
-from keras_models.text.names import NameFinder
+from keras_models.retrieval.scorers import PassageScorer
+from keras_models.retrieval.spelling import Speller, Wording
+from keras_models.retrieval.terms import (
+    hashes_of,
+    identifiers_among,
+    phrases_of,
+    terms_of,
+    without_stop_words,
+    words_of,
+)
+from keras_models.tables import rows, widened
+from keras_models.text.tokenizer import tokenize
 
 Columns = dict[str, tf.Tensor]
 
-# How far behind the best passage one must be for its vote to count 1 / e as much.
-_WORDS_BEHIND, _MEANING_BEHIND = 2.0, 0.067
-_WORDS_SHARE = 0.2  # Of a passage's relevance, where there is an encoder.
+NEVER = -1e4
+"""The score of what must not be chosen."""
+RESULTS = 100
+
+_CANDIDATES = 192
+_WORDS_SHARE = 0.5  # Of the rough score by which the candidates are chosen.
 _FEW_TERMS, _MANY_TERMS = 10, 40  # Between these, a search turns from a query into a whole post.
-_CELLS = 2**23
+_LONGEST_MENDED = 400  # Bytes. A longer text has words to spare.
+# With an encoder and without: how close one passage must be for a search to give any results, and
+# how close each result.
+_LEAST_CLOSENESS = {True: (0.42, 0.28), False: (0.08, 0.0)}
+_SCORE_SCALE = 6.0  # Spreads the results' scores over 0 to 1.
+_CELLS, _MOST_ROWS = 2**23, 64
 
 
 class Retriever(tf.Module):
-    """Searches by words and, if there is an encoder, by meaning.
+    """Picks candidates by words and by meaning, and ranks them by a sum of `PassageScorer`s.
 
     Args:
-        passages: A table of `records.PASSAGES`.
-        vectors: Those of the passages and those of the uses, as `encoder` made them. They are
-            changed in place.
+        passages: A table of `records.PASSAGES`, whose terms are those of the `language`.
+        vectors: Those of the passages, as `encoder` made them. They are changed in place.
         quote: Whether to hold the passages' text.
+        wording: Without it, a query is taken as it is.
+        synonyms: The tag that each of some other names stands for.
     """
 
     def __init__(
         self,
-        catalogue: Catalogue,
         passages: pa.Table,
-        uses: Sequence[Use],
         encoder: SentenceEncoder | None = None,
-        vectors: tuple[np.ndarray | None, np.ndarray | None] = (None, None),
+        vectors: np.ndarray | None = None,
+        *,
         quote: bool = False,
+        language: Language = "english",
+        wording: Wording | None = None,
+        synonyms: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__()
-        self._entity_count = len(catalogue)
-        self.finder = NameFinder(answer_spellings(catalogue))
-        self.encoder = QueryEncoder(encoder) if encoder else None
-        for own in vectors:
-            if self.encoder and own is not None:
-                self.encoder.centre(own)
-        self.passages = PassageIndex(passages, vectors[0], len(catalogue), quote)
-        self.entities = EntityIndex(catalogue, uses, vectors[1])
-        self.termhood = stored([entity.termhood for entity in catalogue.entities], tf.float32)
-        self.rows_at_once = max(_CELLS // (len(passages) + len(uses)), 1)
+        self.language, self.encoder = language, QueryEncoder(encoder) if encoder else None
+        if self.encoder and vectors is not None:
+            self.encoder.centre(vectors)
+        self.passages = PassageIndex(passages, vectors, quote, synonyms or {})
+        self.speller = Speller(wording, language) if wording else None
+        self.total = Exported(PassageScorer.sum_of(has_encoder=bool(encoder)))
+        self.rows_at_once = min(max(_CELLS // len(passages), 1), _MOST_ROWS)
 
-    def __call__(self, text: tf.Tensor, thread: tf.Tensor) -> Columns:
-        """Features of `string[batch]`, without all that comes from each row's own `thread`.
+    def mended(self, text: tf.Tensor) -> tf.Tensor:
+        if not self.speller:
+            return text
+        is_short = tf.strings.length(text) <= _LONGEST_MENDED
+        return tf.where(is_short, self.speller(tf.where(is_short, text, "")), text)
+
+    def __call__(
+        self, text: tf.Tensor, hidden: tf.Tensor, is_sentence: tf.Tensor | bool = False
+    ) -> tuple[Columns, Columns]:
+        """Searches for `string[batch]` among the posts that are not `hidden`, `[batch, posts]`.
+
+        Args:
+            is_sentence: Which texts are no whole posts, however long they are.
 
         Returns:
-            `relevance`, `[batch, passages]`, which is 0 for one that is no match; and for
-            each row, `closeness`: how like it the nearest passage is. The others, which the
-            scorers read, are `[batch, entities]`.
+            The scorers' features, with the `candidates` that they are of, their `scores` and
+            `closeness`, and which `is_seen`. And what was found on the way: the query's `words`,
+            `terms` and `vector`, and every passage's `by_words`, `cosines` and whether `hidden`.
         """
-        words, threads = words_of(text), thread_keys(thread)
-        terms, query = terms_of(words), self.encoder(text) if self.encoder else None
-        hidden, hidden_uses = (
-            is_hidden(i.threads, threads) for i in (self.passages, self.entities)
-        )
-        found = self._match(terms, *self.passages.words(terms), query, hidden)
-        by_words = found["by_words"]
-        has_match = tf.cast(tf.reduce_any(by_words > 0, 1, keepdims=True), tf.float32)
-        unmatched = tf.where(by_words > 0, 0.0, -1e4)
-        found |= {
-            "word_votes": has_match * self.passages.votes(by_words / _WORDS_BEHIND + unmatched),
-            **self.entities.by_words(terms, hidden_uses),
-            "passage_counts": self.passages.passage_counts(hidden),
-            "named": self._named(words),
-            "termhood": tf.tile(self.termhood[None], [tf.size(text), 1]),
-        }
-        if self.encoder:
-            found |= self.entities.by_meaning(query, hidden_uses)
-            found["meaning_votes"] = self.passages.votes(found["by_meaning"] / _MEANING_BEHIND)
-        return found
-
-    def relevance(self, text: tf.Tensor) -> tf.Tensor:
-        """That feature alone, for a search.
-
-        Most of a whole post's words are beside its point, so there the idf is squared. And no one
-        passage has all the others, so half of a passage's score is its post's mean.
-        """
-        terms = terms_of(words_of(text))
-        query = self.encoder(text) if self.encoder else None
+        index, words = self.passages, words_of(text)
+        terms = terms_of(without_stop_words(words, self.language), self.language)
         length = tf.cast(terms.row_lengths(), tf.float32)
+        # Most of a whole post's words are beside its point, so there the idf is squared.
         is_post = tf.clip_by_value((length - _FEW_TERMS) / (_MANY_TERMS - _FEW_TERMS), 0, 1)
-        by_words, idf = self.passages.words(terms, 1 + is_post)
-        by_words += is_post[:, None] / 2 * (self.passages.post_means(by_words) - by_words)
-        return self._match(terms, by_words, idf, query, tf.constant(False))["relevance"]
+        is_post = tf.where(is_sentence, 0.0, is_post)
+        (by_words, idf), (by_post, _) = (
+            own(terms, 1 + is_post) for own in (index.words, index.post_words)
+        )
+        is_hidden = index.of_posts(hidden)
+        by_words = tf.where(is_hidden, 0.0, by_words)
+        best = tf.reduce_max(by_words, axis=1, keepdims=True)
+        rough = _WORDS_SHARE * tf.math.divide_no_nan(by_words, best)
+        found = {"words": words, "terms": terms, "by_words": by_words, "hidden": is_hidden}
+        if self.encoder:
+            found["vector"] = self.encoder(text)
+            cosines = tf.matmul(found["vector"], index.vectors, transpose_b=True)
+            post_cosines, rough = index.post_cosines(cosines), rough + cosines
+            found |= {"cosines": cosines, "post_cosines": post_cosines}
+        candidates = self._candidates(tf.where(is_hidden, NEVER, rough))
+        posts = rows(index.post_of, candidates)
 
-    def _match(
-        self,
-        terms: tf.RaggedTensor,
-        by_words: tf.Tensor,
-        idf: tf.Tensor,
-        query: tf.Tensor | None,
-        hidden: tf.Tensor,
-    ) -> Columns:
-        by_words = tf.where(hidden, 0.0, by_words)
-        best = tf.reduce_max(by_words, axis=1)
-        covered = best / tf.maximum(idf, 1e-6)
-        found = {"by_words": by_words}
-        relative = tf.math.divide_no_nan(by_words, best[:, None])
-        if not self.encoder:
-            # A good match has most of a short question, or as much as one very rare word is worth.
-            match = tf.maximum(covered, best / self.passages.words.idf[-1])
-            closeness = tf.minimum(match, 1) * self.passages.words.known_share(terms)
-            return found | {"relevance": relative * covered[:, None], "closeness": closeness}
-        cosines = tf.matmul(query, self.passages.vectors, transpose_b=True)
-        by_meaning = tf.where(hidden, -1e3, cosines)
-        relevance = tf.maximum(by_meaning + _WORDS_SHARE * (relative - by_meaning), 1e-6)
-        return found | {
-            "by_meaning": by_meaning,
-            "relevance": tf.where(hidden, 0.0, relevance),
-            "closeness": tf.reduce_max(by_meaning, axis=1),
+        def of(scores: tf.Tensor, places: tf.Tensor = candidates) -> tf.Tensor:
+            return tf.gather(scores, places, batch_dims=1)
+
+        firsts, is_seen = rows(index.firsts, posts), ~of(hidden, posts)
+        features = {
+            "candidates": candidates,
+            "posts": posts,
+            "is_post": tf.broadcast_to(is_post[:, None], tf.shape(posts)),
+            "words": of(by_words) / tf.maximum(idf, 1e-6)[:, None],
+            "post_words": tf.where(is_seen, of(by_post, posts), 0.0),
+            "lengths": rows(index.lengths, candidates),
+            "opens_post": tf.cast(candidates == firsts, tf.float32),
+            "post_size": tf.cast(rows(index.firsts, posts + 1) - firsts, tf.float32),
+            **self._phrases(text, candidates),
         }
+        # Phrases are hashed to few bits, so one alone may match by chance.
+        features["is_verbatim"] = (features["verbatim"] > 1 - 1e-4) & (features["words"] > 0)
+        closeness = features["words"]
+        if self.encoder:
+            features |= {"meaning": of(cosines), "post_meaning": of(post_cosines, posts)}
+            closeness += features["meaning"]
+        is_seen &= (tf.strings.strip(text) != "")[:, None] & ((closeness > 0) | bool(self.encoder))
+        return features | {
+            "is_seen": is_seen,
+            "closeness": tf.where(is_seen, closeness, 0.0),
+            "scores": tf.where(is_seen, self.total()(features), NEVER),
+        }, found
 
-    def _named(self, words: tf.RaggedTensor) -> tf.Tensor:
-        _, entities = self.finder(words)
-        places = tf.where(entities.values != "")[:, 0]
-        row = tf.cast(tf.gather(entities.value_rowids(), places), tf.int32)
-        entity = tf.strings.to_number(tf.gather(entities.values, places), tf.int32)
-        shape = [tf.cast(words.nrows(), tf.int32), self._entity_count]
-        return tf.minimum(sums(tf.ones_like(row, tf.float32), row, entity, shape), 1)
+    def search(self, text: tf.Tensor, hidden: tf.Tensor) -> Columns:
+        """The `FIELDS` and `scores` of the `RESULTS` best posts, each with its best passage."""
+        found = best_of(self(text, hidden)[0], _CANDIDATES)
+        closeness, posts = found["closeness"], found["posts"]
+        for_any, for_each = _LEAST_CLOSENESS[bool(self.encoder)]
+        for_any += found["is_post"] * (for_each - for_any)  # No passage has much of a whole post.
+        is_match = (closeness > for_each) & tf.reduce_any(closeness > for_any, 1, keepdims=True)
+        is_match |= found["is_verbatim"]
+        is_earlier = is_match[:, None] & np.tri(posts.shape[1], k=-1, dtype=bool)
+        is_match &= ~tf.reduce_any((posts[:, :, None] == posts[:, None]) & is_earlier, axis=2)
+        scores = tf.where(is_match, tf.sigmoid(found["scores"] / _SCORE_SCALE - 2), 0.0)
+        found = best_of({"scores": scores, "candidates": found["candidates"]}, RESULTS)
+        results = self.passages.describe(found["candidates"]) | {"scores": found["scores"]}
+        return {name: widened(own, found["scores"] > 0, RESULTS) for name, own in results.items()}
+
+    def _candidates(self, rough: tf.Tensor) -> tf.Tensor:
+        """The best passages, among which are enough posts to fill a search's results."""
+        size = self.passages.size
+        own = self.passages.best_of_posts(rough, RESULTS)
+        row = tf.broadcast_to(tf.range(tf.shape(own)[0])[:, None], tf.shape(own))
+        raised = tf.tensor_scatter_nd_add(
+            rough, tf.stack([row, own], 2), tf.fill(tf.shape(own), -NEVER / 2)
+        )
+        count = min(_CANDIDATES, size)
+        return tf.ensure_shape(tf.math.top_k(raised, count).indices, [None, count])
+
+    def _phrases(self, text: tf.Tensor, candidates: tf.Tensor) -> Columns:
+        tokens = tokenize(tf.strings.regex_replace(text, r"""^[\s"'`]+|[\s"'`?]+$""", ""))
+        sets = {
+            "verbatim": tokens,
+            "phrases": without_stop_words(tokens, self.language),
+            "identifiers": identifiers_among(tokens),
+        }
+        wanted = [
+            phrases_of(own.with_values(hashes_of(own.values)), with_pairs=name != "identifiers")
+            for name, own in sets.items()
+        ]
+        shares = self.passages.phrase_shares(wanted, candidates)
+        return dict(zip(sets, tf.unstack(shares), strict=True))
+
+
+def best_of(features: Columns, count: int) -> Columns:
+    """The features of the candidates with the best `scores`, best first."""
+    order = tf.math.top_k(features["scores"], min(count, features["scores"].shape[1])).indices
+    return {name: tf.gather(own, order, batch_dims=1) for name, own in features.items()}

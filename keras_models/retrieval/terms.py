@@ -2,14 +2,18 @@
 
 import tensorflow as tf
 
+from keras_models.retrieval.languages import RULES, Language
 from keras_models.text.tokenizer import tokenize
 
 TERM_LIMIT = 2**31 - 1
 """Every term is a number below this."""
 
+PHRASE_LIMIT = 2**16
+"""Every phrase is a number below this. It is compared with a passage's few, so that is enough."""
+
 _STEM_CHARACTERS = 6
-# What is left of a word once a common English ending is gone. Other languages are only shortened.
-_ENDING = r"^(\pL{3,}?)(?:ies|ied|ing|es|ed|e|s|y)$"
+_IDENTIFIER = r".*(?:\pL[-._\pN]|[-._\pN]\pL).*"
+_WORD = r".*[\pL\pN].*"
 
 
 def words_of(text: tf.Tensor) -> tf.RaggedTensor:
@@ -17,20 +21,32 @@ def words_of(text: tf.Tensor) -> tf.RaggedTensor:
     return tokenize(tf.strings.regex_replace(text, "-", " "))
 
 
-def terms_of(words: tf.RaggedTensor) -> tf.RaggedTensor:
+def without_ending(words: tf.Tensor, language: Language) -> tf.Tensor:
+    for letters, plain in RULES[language].folded.items():
+        words = tf.strings.regex_replace(words, f"[{letters}]", plain)
+    return tf.strings.regex_replace(words, rf"^(\pL{{3,}}?)(?:{RULES[language].endings})$", r"\1")
+
+
+def without_stop_words(words: tf.RaggedTensor, language: Language) -> tf.RaggedTensor:
+    """A row that has no other word keeps them."""
+    is_stop = tf.strings.regex_full_match(
+        words.values, "|".join(RULES[language].stop_words.split())
+    )
+    says_more = ~is_stop & tf.strings.regex_full_match(words.values, _WORD)
+    row = words.value_rowids()
+    others = tf.math.unsorted_segment_sum(tf.cast(says_more, tf.int32), row, words.nrows())
+    return _where(words, says_more | (tf.gather(others, row) == 0))
+
+
+def terms_of(words: tf.RaggedTensor, language: Language = "english") -> tf.RaggedTensor:
     """A hash of each word's stem, `int32[batch, (terms)]`. Punctuation has none."""
     distinct, index = tf.unique(words.values)
-    stems = tf.strings.regex_replace(distinct, _ENDING, r"\1")
+    stems = without_ending(distinct, language)
     # A word with a digit or a mark in it is a name or a number, of which every character counts.
     stems = tf.strings.regex_replace(stems, rf"^(\pL{{{_STEM_CHARACTERS}}})\pL+$", r"\1")
     terms = tf.cast(tf.strings.to_hash_bucket_fast(stems, TERM_LIMIT), tf.int32)
-    is_word = tf.strings.regex_full_match(distinct, r".*[\pL\pN].*")
-    kept = tf.where(tf.gather(is_word, index))[:, 0]
-    return tf.RaggedTensor.from_row_splits(
-        tf.gather(terms, tf.gather(index, kept)),
-        tf.searchsorted(kept, words.row_splits, out_type=tf.int64),
-        validate=False,
-    )
+    is_word = tf.strings.regex_full_match(distinct, _WORD)
+    return _where(words.with_values(tf.gather(terms, index)), tf.gather(is_word, index))
 
 
 def pairs_of(terms: tf.RaggedTensor) -> tf.RaggedTensor:
@@ -40,3 +56,32 @@ def pairs_of(terms: tf.RaggedTensor) -> tf.RaggedTensor:
     pairs = (tf.gather(values, kept) * 1_000_003 + tf.gather(values, kept + 1)) % TERM_LIMIT
     splits = tf.searchsorted(kept, terms.row_splits, out_type=tf.int64)
     return tf.RaggedTensor.from_row_splits(tf.cast(pairs, tf.int32), splits, validate=False)
+
+
+def hashes_of(tokens: tf.Tensor) -> tf.Tensor:
+    return tf.cast(tf.strings.to_hash_bucket_fast(tokens, TERM_LIMIT), tf.int32)
+
+
+def identifiers_among(tokens: tf.RaggedTensor) -> tf.RaggedTensor:
+    """Those that are no plain words or numbers, such as `no-cache`, `uv.lock` and `e1101`."""
+    return _where(tokens, tf.strings.regex_full_match(tokens.values, _IDENTIFIER))
+
+
+def phrases_of(hashes: tf.RaggedTensor, with_pairs: bool = True) -> tf.RaggedTensor:
+    """The set of each row's tokens and pairs of tokens, exactly as written, from `hashes_of`."""
+    keys = [
+        own.value_rowids() * PHRASE_LIMIT + tf.cast(own.values % PHRASE_LIMIT, tf.int64)
+        for own in ([hashes, pairs_of(hashes)] if with_pairs else [hashes])
+    ]
+    distinct = tf.unique(tf.concat(keys, 0)).y
+    ordered = -tf.math.top_k(-distinct, tf.size(distinct)).values
+    splits = tf.searchsorted(
+        ordered, tf.range(hashes.nrows() + 1) * PHRASE_LIMIT, out_type=tf.int64
+    )
+    return tf.RaggedTensor.from_row_splits(ordered % PHRASE_LIMIT, splits, validate=False)
+
+
+def _where(rows: tf.RaggedTensor, is_kept: tf.Tensor) -> tf.RaggedTensor:
+    kept = tf.where(is_kept)[:, 0]
+    splits = tf.searchsorted(kept, rows.row_splits, out_type=tf.int64)
+    return tf.RaggedTensor.from_row_splits(tf.gather(rows.values, kept), splits, validate=False)

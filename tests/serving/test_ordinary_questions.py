@@ -1,89 +1,113 @@
 """A small handbook, from its posts to the exported signatures."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from components.passages.cutting import with_heading
-from components.passages.stored import use_texts
-from corpora.records import Post
-from keras_models.answering.fitting import Example, fit
-from keras_models.answering.model import Answerer
-from keras_models.catalogue import Catalogue, Entity
-from keras_models.encoder.model import SentenceEncoder
 from keras_models.qa.case import CASE
-from keras_models.retrieval.query_encoder import UNRELATED
-from keras_models.retrieval.retriever import Retriever
 from serving import qa, qa_search
 from serving.limits import MAX_QUERY_CHARACTERS
 from serving.runtime import Runtime
-from tests.corpus import passages_of
 from tests.graphs import misplaced
-from tests.tiny_encoder import write_encoder
-
-PAGES = {
-    "time.md": "Timesheets\nEveryone logs their hours in Unanet before noon.",
-    "chat.md": "Chat\nTeams talk in Slack. Slack starts video calls with Zoom.",
-    "secrets.md": "Passwords\nPasswords belong in LastPass, never in Slack.",
-    "travel.md": "Travel\nBook trains early, and keep each receipt.",
-    "design.md": "Design\nDesigners draw wireframes in Figma.",
-}
-CATALOGUE = Catalogue(
-    ["Unanet", "Slack", "Zoom", "LastPass", "Figma", Entity("trivy", description="Scans images.")]
-)
-
-
-def answerer_of(folder=None, quote=True):
-    posts = [
-        Post(text, id=name, thread=name, title=text.split("\n")[0], url=f"https://wiki.test/{name}")
-        for name, text in PAGES.items()
-    ]
-    (table, uses), encoder, vectors = passages_of(posts, CATALOGUE), None, (None, None)
-    if folder:
-        # Each word of this file gets a random vector, so texts are alike if they share words.
-        words = re.findall("[a-z]+", " ".join([Path(__file__).read_text(), *UNRELATED]).lower())
-        encoder = SentenceEncoder.from_pretrained(write_encoder(folder, words, width=128))
-        texts = map(with_heading, table["heading"].to_pylist(), table["text"].to_pylist())
-        vectors = encoder.encode(list(texts)), encoder.encode(use_texts(CATALOGUE, uses))
-    retriever = Retriever(CATALOGUE, table, uses, encoder, vectors, quote)
-    return Answerer(retriever, np.ones(len(CATALOGUE)))
+from tests.handbook import CATALOGUE, PAGES, answerer_of, posts
 
 
 @pytest.fixture(scope="module", params=["words", "encoder"])
 def call(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("handbook")
     case = CASE(CATALOGUE.answers, model="cc")
-    case.adapt(list(PAGES.values()))
-    answerer = answerer_of(folder / "encoder" if request.param == "encoder" else None)
+    case.adapt([post.text for post in posts()])
+    answerer = answerer_of(folder if request.param == "encoder" else None)
     answerer.retriever.rows_at_once = 3
     qa.export(case, folder / "model", answerer, ["Who draws?"])
     assert misplaced(folder / "model") == set()
     runtime = Runtime(folder / "model")
 
     def run(signature, *texts, **others):
-        main = "text" if signature in ("search", "samples") else "question"
-        fed = {
-            name: [others.get(name, "").encode()] * len(texts)
-            for name in runtime.signatures[signature].inputs
-        }
+        inputs = runtime.signatures[signature].inputs
+        fed = {name: [others.get(name, "").encode()] * len(texts) for name in inputs}
+        [main] = {"question", "text", "id"}.intersection(inputs)
         fed[main] = [text if isinstance(text, bytes) else text.encode() for text in texts]
         found = runtime.run(signature, fed)
         decoded = np.vectorize(bytes.decode, [object])
         return {n: (decoded(c) if c.dtype == object else c).tolist() for n, c in found.items()}
 
+    run.has_encoder = request.param == "encoder"
     yield run
     runtime.close()
 
 
 def test_an_answer_comes_with_the_passage_that_says_so(call):
-    got = call("explain", "Everyone logs their hours where?")
+    got = call("serving_default", "Everyone logs their hours where?")
     assert (got["answers"][0][0], got["answered"], got["problem"]) == ("unanet", [True], [""])
-    first = [got[f"source_{name}"][0][0] for name in ("ids", "titles", "urls", "mentions")]
-    assert first == ["time.md", "Timesheets", "https://wiki.test/time.md", "Unanet"]
-    assert got["source_passages"][0][0] == "Everyone logs their hours in Unanet before noon."
+    first = [got[f"source_{name}"][0][0] for name in ("ids", "titles", "urls", "mentions", "tags")]
+    assert first == ["time.md", "Timesheets", "https://wiki.test/time.md", "Unanet", "hr\tpay"]
+    said = "Everyone logs their hours in Unanet before noon."
+    assert (got["source_passages"][0][0], got["excerpt"], got["short"]) == (
+        said,
+        [said],
+        ["Unanet"],
+    )
+
+
+def test_an_excerpt_keeps_its_code_and_links_to_its_heading(call):
+    got = call("serving_default", "How do I rotate the signing keys?")
+    assert got["excerpt"][0].endswith(
+        "To rotate the signing keys, run:\nvault rotate \\\n  --all-keys"
+    )
+    assert got["excerpt_kinds"][0] == "p" * (got["excerpt"][0].count("\n") - 1) + "cc"
+    assert got["short"] == [""]
+    assert got["source_headings"][0][0] == "Vault > Key rotation"
+    assert got["source_urls"][0][0] == "https://wiki.test/ops/vault.md#key-rotation"
+    assert got["excerpt"][0] in got["source_passages"][0][0] != got["excerpt"][0]
+
+
+def test_a_number_is_a_short_answer_if_one_is_asked_for(call):
+    got = call("serving_default", "How many days does a vault token last?", "Does a token last?")
+    assert got["short"] == ["30", ""]
+
+
+def test_filters_come_before_the_best_are_chosen(call):
+    def found(**filters):
+        searched = set(call("search_filtered", "Slack", **filters)["ids"][0]) - {""}
+        asked = set(call("ask_filtered", "Slack", **filters)["source_ids"][0]) - {""}
+        return searched, asked
+
+    assert found()[0] >= {"chat.md", "ops/secrets.md"}
+    assert found(tags="OPS\tsafety") == ({"ops/secrets.md"},) * 2
+    assert found(tags="ops\tunheard-of") == (set(), set())
+    searched, asked = found(under="ops/")
+    assert "ops/secrets.md" in searched & asked and searched | asked <= {
+        "ops/secrets.md",
+        "ops/vault.md",
+    }
+
+
+def test_a_search_mends_spelling_and_may_find_nothing(call):
+    got = call("search", "wirefarmes", "Wireframes", "pw", "glaciers carved valleys", "--all-keys")
+    assert got["searched_for"] == ["wireframes", "", "pw passwords", "", ""]
+    firsts = ["design.md", "design.md", "ops/secrets.md", "", "ops/vault.md"]
+    assert [ids[0] for ids in got["ids"]] == firsts and not any(got["problem"])
+    assert call("explain", "Who draws wirefarmes?")["searched_for"] == ["Who draws wireframes?"]
+
+
+def test_a_whole_post_reads_as_it_was_written(call):
+    got = call("post", *PAGES, "nowhere.md")
+    assert got["text"] == [*(post.text for post in posts()), ""]
+    assert [len(kinds) for kinds in got["kinds"][:-1]] == [
+        t.count("\n") + 1 for t in got["text"][:-1]
+    ]
+    assert got["problem"] == [""] * len(PAGES) + [qa_search.NO_POST]
+
+
+def test_encode_gives_unit_vectors_or_says_why_not(call):
+    got = call("encode", "Slack", " ", role="passage")
+    if call.has_encoder:
+        np.testing.assert_allclose(np.linalg.norm(got["vector"], axis=1), [1, 0], atol=1e-5)
+        assert got["problem"] == ["", qa_search.EMPTY]
+        assert call("encode", "Slack", role="other")["problem"] == [qa_search.NO_ROLE]
+    else:
+        assert got["problem"] == [qa_search.NO_ENCODER] * 2
 
 
 def test_the_shares_add_up_to_the_logits(call):
@@ -113,7 +137,7 @@ def test_other_sentences_do_not_change_a_blanks_answer(call):
 def test_it_declines_what_the_text_does_not_say_and_still_guesses(call):
     got = call("explain", "Which gym gives a discount on trains?")
     assert got["answered"] == [False] and got["answers"][0][0]
-    assert "travel.md" in got["source_ids"][0]
+    assert "travel.md" in got["source_ids"][0] and got["excerpt"][0] and not got["short"][0]
 
 
 def test_the_exam_does_not_read_the_questions_own_thread(call):
@@ -150,35 +174,8 @@ def test_nothing_is_cut_without_a_word(call):
 def test_search_gives_each_post_once(call):
     got = call("search", "slack video calls", " ", "x" * 400_001)
     found = list(filter(None, got["ids"][0]))
-    assert found[0] == "chat.md" and "secrets.md" in found and len(set(found)) == len(found)
+    assert found[0] == "chat.md" and "ops/secrets.md" in found and len(set(found)) == len(found)
     assert got["scores"][0] == sorted(got["scores"][0], reverse=True)
     assert got["problem"] == ["", qa_search.EMPTY, qa_search.TOO_LONG]
     assert not any(np.ravel(got["ids"][1:]))
     assert call("samples", "")["questions"] == [["Who draws?", "", "", "", ""]]
-
-
-def test_without_quote_the_model_holds_none_of_the_text():
-    held = [v.numpy() for v in answerer_of(quote=False).variables if v.dtype == tf.string]
-    strings = b" ".join(b" ".join(np.ravel(values)) for values in held)
-    assert b"Timesheets" in strings and b"before noon" not in strings
-
-
-def test_the_users_questions_set_when_to_decline():
-    answerer = answerer_of()
-    answerable = [Example("Where do designers draw wireframes?", (4,))] * 10
-    before = answerer.least_support.numpy()
-    figures = fit(answerer, answerable + [Example("Who books trains early?", ())] * 10)
-    assert figures == {"ordinary_questions": 20, "ordinary_accuracy": 1}
-    questions = tf.constant([answerable[0].question, "Who books trains early?"])
-    rows = {"question": questions, **dict.fromkeys(("context", "thread"), tf.constant(["", ""]))}
-    found, _ = answerer.score(rows, {"sentence": tf.zeros([2, len(CATALOGUE)])})
-    assert found["answered"].numpy().tolist() == [True, False]
-    assert answerer.least_support[0] != before[0] and answerer.least_support[1] == before[1]
-
-
-def test_a_model_for_comparison_fills_blanks_alone_and_has_finite_weights():
-    answerer = Answerer(answerer_of().retriever, np.ones(len(CATALOGUE)), adds_to_blanks=False)
-    total = answerer.total()
-    weights = dict(zip(total.scorer_weights, total.weights_of(1), strict=True))
-    assert {name: weight for name, weight in weights.items() if weight} == {"Cloze": 1}
-    assert all(np.isfinite(v.numpy()).all() for v in answerer.variables if v.dtype.is_floating)

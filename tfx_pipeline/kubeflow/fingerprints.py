@@ -1,4 +1,4 @@
-"""The first task of a run on Kubeflow: it takes the fingerprints of data, code and encoder.
+"""The first task of a run on Kubeflow: it takes the fingerprints of data, code and models.
 
 A pipeline is compiled once and run many times, so the compiled file holds only marks in their
 place. This task is never cached. Its results are parameters of the tasks that hold a mark, and
@@ -19,11 +19,14 @@ from tfx_pipeline.inputs import Fingerprints, code_fingerprint, files_fingerprin
 from tfx_pipeline.layout import Layout
 
 TASK = "Fingerprints"
-MARKS = {f"{name}_fingerprint": f"<{name} fingerprint>" for name in ("data", "code", "encoder")}
+MARKS = {
+    f"{name}_fingerprint": f"<{name} fingerprint>"
+    for name in ("data", "code", "encoder", "reranker")
+}
 DEFERRED = Fingerprints(
     files=lambda _: MARKS["data_fingerprint"],
     code=lambda: MARKS["code_fingerprint"],
-    encoder=lambda encoder: encoder.model_copy(update={"revision": MARKS["encoder_fingerprint"]}),
+    pretrained=lambda own: own.model_copy(update={"revision": MARKS[f"{own.section}_fingerprint"]}),
 )
 
 
@@ -52,6 +55,7 @@ def main() -> None:
                 args.data_fingerprint: files_fingerprint(config),
                 args.code_fingerprint: code_fingerprint(),
                 args.encoder_fingerprint: config.encoder and pinned(config.encoder).revision,
+                args.reranker_fingerprint: config.reranker and pinned(config.reranker).revision,
             }
             publishing.prepare(config.output, config.publish)
     except InputError as error:

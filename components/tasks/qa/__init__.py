@@ -1,4 +1,4 @@
-"""The `qa` task: answers questions with entities."""
+"""The `qa` task: searches, answers questions and fills in blanks."""
 
 from pathlib import Path
 
@@ -48,7 +48,9 @@ TASK = Task(
             "cc_accuracy": "cc baseline",
             "unknown_answers": "unknown answers",
             "accuracy_outside_context": "answer not in context",
+            "right_source": "source in three",
             "answered": "answered",
+            "right_when_answered": "of those, right",
             "count_unanswerable": "unanswerable",
             "declined": "of those, declined",
         }

@@ -18,10 +18,10 @@ _SAMPLES = 8
 _PROJECTED = 10_000
 
 
-def write(folder: str, summary: dict[str, Any], model: ClozeModel) -> None:
+def write(folder: str, summary: dict[str, Any], model: ClozeModel | None = None) -> None:
     """Writes summary.json, and answer_embeddings.npy if the model has them."""
     storage.write_json(os.path.join(folder, "summary.json"), summary)
-    if model.encoder:
+    if model and model.encoder:
         with storage.create(os.path.join(folder, "answer_embeddings.npy")) as file:
             np.save(file, model.answer_embeddings().numpy())
 

@@ -12,7 +12,9 @@ def confident_mistakes(model: SavedModel, predictions: Predictions) -> list[Row]
 
     `explain` would read the question's own thread, and so answer otherwise than in the exam.
     """
-    wrong = [row for row in predictions.rows() if row["answerable"] and not row["points"]]
+    wrong = [
+        row for row in predictions.rows() if row["answer"] and not (row["judged"] or row["points"])
+    ]
     wrong = sorted(wrong, key=lambda row: -row["confidence"])[:_EXPLAINED]
     explained = zip(wrong, model.call("exam", wrong), strict=True)
     return [

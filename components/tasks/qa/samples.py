@@ -12,12 +12,16 @@ _WORDS = range(7, 21)
 def samples(
     asked: Iterable[Question], titles: Iterable[str], uses: Sequence[Use], quote: bool
 ) -> list[str]:
-    """The user's own questions, titles that ask for a thing, and blanks for the usual entities.
+    """The user's own questions, titles that ask something, and blanks for the usual entities.
 
     A model holds titles in any case, and other text only with `quote`.
     """
-    ordinary = (q.text for q in asked if quote and q.answer and BLANK not in q.text)
-    titled = (t for t in titles if t.endswith("?") and t.startswith(("Which ", "Who ", "Where ")))
+    ordinary = (
+        q.text
+        for q in asked
+        if quote and (q.answer or q.sources or q.holds) and BLANK not in q.text
+    )
+    titled = (t for t in titles if t.endswith("?"))
     by_entity = [
         list(own) for _, own in itertools.groupby(uses if quote else (), lambda u: u.entity)
     ]

@@ -1,9 +1,11 @@
 """The QA model's test set: the user's question files, or else questions that are held out or made.
 
-The choice does not depend on the seed, so that every version is judged on the same set.
+Searches and questions made from the text are added to either. The choice does not depend on the
+seed, so that every version is judged on the same set.
 """
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +16,7 @@ from components.corpus.shard import Shard
 from components.corpus.splits import draw
 from components.example_gen.test_set import THREADS_SHARE, HoldOut, TestSet
 from components.tasks.qa.exam import as_example
+from components.tasks.qa.made_queries import made_queries
 from corpora.records import Question
 
 MIN_DEFINITION_QUESTIONS = 500
@@ -67,7 +70,7 @@ class Questions(TestSet):
 
     def examples(self) -> Iterator[dict[str, Any]]:
         data, corpus = self.data, self.data.corpus
-        self.questions += sorted(corpus.questions(held_out=True))
+        self.questions += sorted(corpus.questions(held_out=True), key=repr)
         if self._from_threads:
             self.questions += self._made(corpus.select(lambda shard: shard["held_out"]))
             is_wiki = data.proposals or any(home.is_page for home in data.survey.homes.values())
@@ -76,14 +79,17 @@ class Questions(TestSet):
                 # these questions flatter it.
                 self.questions = self._made(corpus.select(lambda shard: ~shard.is_definition))
                 data.method = "training text, since there is too little to hold out"
-        if not self.questions:
+        made = list(made_queries(corpus, data.survey.counts["posts"]))
+        if not self.questions and data.survey.counts["posts"] and not data.tables.entities:
+            data.method = "sentences of the text, since no held-out one names an entity"
+        elif not self.questions:
             self.problem = (
                 f"There are no evaluation questions among the {data.method}: none of them names "
                 "an entity of the training data.\nAdd data, check `data.entities` if it is set, "
                 "name question files in `data.questions.eval`, or train word vectors alone with "
                 '`models = ["embeddings"]`.'
             )
-        return map(as_example, self.questions)
+        return itertools.chain(map(as_example, self.questions), made)
 
     def _made(self, posts: Shard) -> list[Question]:
         """Blanks for the entities that training knows. A repeated sentence is asked once."""
@@ -117,6 +123,18 @@ class Questions(TestSet):
             yield (
                 f"{len(unknown):,} of {len(questions):,} evaluation questions have an answer that "
                 f"is never seen in training, such as {unknown[0]!r}. They count as misses."
+            )
+        named = {
+            post
+            for question in (*questions, *corpus.questions())
+            for post in question.sources or ()
+        }
+        for shard in corpus.read(["id"]) if named else ():
+            named.difference_update(shard["id"])
+        if named:
+            yield (
+                f"{len(named):,} of the questions' sources are no post's id, such as "
+                f"{min(named)!r}. `clozeflow check CONFIG --posts` shows the ids."
             )
         find = functools.partial(_repeated, corpus, Repeats(questions, corpus.catalogue.spellings))
         if repeated := set().union(*self.data.map("Repeats", find, corpus.entries)):

@@ -1,5 +1,6 @@
 """The Trainer of the fill-in-the-blank model."""
 
+import dataclasses
 import logging
 import os
 from collections.abc import Iterator
@@ -12,10 +13,11 @@ import tensorflow as tf
 from components.tasks.qa import answering, details
 from components.tasks.qa.loop import DistributedTraining
 from components.tasks.qa.memory import Knowledge
-from components.tasks.qa.update import Update
+from components.tasks.qa.update import INDEX_SETTINGS, RECIPE, Update
 from components.trainer import tf_cluster
 from components.trainer.board import Board
-from components.trainer.job import Job
+from components.trainer.job import CannotKeepWeights, Job
+from corpora import storage
 from corpora.errors import InputError
 from keras_models.qa.case import CASE
 from keras_models.qa.features.cooccurrences import Cooccurrences
@@ -28,7 +30,7 @@ from keras_models.qa.training.pools import Pools
 from keras_models.qa.training.type_accuracy import type_accuracy
 from keras_models.qa.training.warm_start import warm_start
 from keras_models.qa.vocabulary import Vocabulary
-from serving import embeddings, qa
+from serving import embeddings, keras_file, qa
 
 
 def run_fn(fn_args: Any) -> None:
@@ -48,6 +50,13 @@ def choose_strategy() -> tf.distribute.Strategy:
 
 def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
     """Trains the model that the job's settings name. The chief exports it and its details."""
+    if not Cooccurrences(**job.corpus.arrays("counts")).examples.any():
+        if _is_chief(strategy or choose_strategy()):
+            _without_entities(job)
+        return
+    if job.keeps_weights:
+        _with_served_weights(job)
+        return
     trainer = Trainer(job, strategy or choose_strategy())
     settings = QASettings(**job.settings)
     if not trainer.is_chief:
@@ -84,12 +93,55 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
         details.project(board, models[0], vocabulary, trainer.counts, trainer.types)
 
 
+def _without_entities(job: Job) -> None:
+    """With no blank to learn from, the model searches and answers, and names nothing."""
+    with job:
+        answerer, samples, figures = answering.build(job, None)
+        if not answerer:
+            raise InputError(
+                "The training text never mentions any of the answers, so there is no blank to "
+                "learn from.\nCheck that data.entities, or the tags, are spelled as in the text."
+            )
+        logging.getLogger("clozeflow").info("The text names no entities, so no CASE is trained.")
+        qa.export(None, job.model_dir, answerer, samples)
+        details.write(job.details_dir, {"model": "passages", "history": [], "figures": figures})
+
+
+def _with_served_weights(job: Job) -> None:
+    """Today's counts, vocabulary and index, with the network and the weights that are served."""
+    if not (served := keras_file.read(job.served or "")):
+        raise CannotKeepWeights("that version holds no network for today's entities")
+    of_index = {key: job.settings[key] for key in INDEX_SETTINGS if key in job.settings}
+    job = dataclasses.replace(job, settings=served.settings.model_dump() | of_index)
+    with job:
+        trainer, settings = Trainer(job, tf.distribute.get_strategy()), QASettings(**job.settings)
+        vocabulary, counts = trainer.vocabulary, trainer.counts
+        model = trainer.knowledge.model(settings, vocabulary, counts, trainer.pools)
+        try:
+            carry_over(served.network, served.vocabulary, model, vocabulary)
+        except ValueError:
+            raise CannotKeepWeights("they were learnt with other scorers") from None
+        model.temperature.assign(served.network.temperature)
+        case = CASE.of(model, vocabulary, counts, served.style)
+        answerer, samples, figures = answering.build(job, case)
+        qa.export(case, job.model_dir, answerer, samples)
+        if job.served_details and storage.is_file(os.path.join(job.served_details, RECIPE)):
+            storage.copy(job.served_details, job.details_dir, [RECIPE])
+        summary = {"model": settings.model, "history": [], "figures": figures}
+        summary["answer_counts"] = counts.answer_counts.tolist()
+        details.write(job.details_dir, summary, model)
+
+
+def _is_chief(strategy: tf.distribute.Strategy) -> bool:
+    return bool(strategy.extended.should_checkpoint) if strategy.cluster_resolver else True
+
+
 class Trainer:
     """What the models that are trained on one corpus share."""
 
     def __init__(self, job: Job, strategy: tf.distribute.Strategy) -> None:
         self._job, self._strategy, corpus = job, strategy, job.corpus
-        self.is_chief = strategy.extended.should_checkpoint if strategy.cluster_resolver else True
+        self.is_chief = _is_chief(strategy)
         self.knowledge = Knowledge(corpus, QASettings(**job.settings))
         self.vocabulary = Vocabulary(
             corpus.words,
@@ -101,11 +153,6 @@ class Trainer:
             self.knowledge.relations,
         )
         counted = Cooccurrences(**corpus.arrays("counts"))
-        if not counted.examples.any():
-            raise InputError(
-                "The training text never mentions any of the answers, so there is no blank to "
-                "learn from.\nCheck that data.entities, or the tags, are spelled as in the text."
-            )
         self.counts = CountTables(counted, self.vocabulary, self._outside_counts())
         self.pools = Pools(corpus.batches(), corpus.answer_count)
         self.update = Update(job, self.vocabulary, self.pools, int(counted.examples.sum()))

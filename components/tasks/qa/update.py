@@ -18,7 +18,9 @@ from serving import keras_file
 
 MOST_NEW = 1 / 3
 """With a larger share of new blanks, an update would take nearly as long as a cold training."""
-_FILE = "recipe.json"
+INDEX_SETTINGS = {"passages", "quote", "language"}
+"""The settings that do not bear on the network."""
+RECIPE = "recipe.json"
 _FORMAT_VERSION = 1  # Raise it when an older `.keras` file no longer fits the model.
 _LOG = logging.getLogger("clozeflow")
 
@@ -34,13 +36,13 @@ class Update:
     def __init__(self, job: Job, vocabulary: Vocabulary, pools: Pools, blanks: int) -> None:
         self._job, settings = job, QASettings(**job.settings)
         scorers = [scorer.__name__ for scorer in ClozeScorer.chosen(settings)]
-        trained_by = settings.model_dump(exclude={"passages", "quote"})
+        trained_by = settings.model_dump(exclude=INDEX_SETTINGS)
         self._recipe = json.dumps([_FORMAT_VERSION, trained_by, scorers, job.seed])
         self.served: CASE | None = None
         self.changes: Changes | None = None
-        if not job.served or settings.model == "cc":
+        if not job.served or job.keeps_weights or settings.model == "cc":
             return
-        path = os.path.join(job.served_details or "", _FILE)
+        path = os.path.join(job.served_details or "", RECIPE)
         if not (job.delta and storage.is_file(path)):
             _LOG.info("Training from nothing: the served version does not say what it has seen.")
         elif storage.read_bytes(path) != self._recipe.encode():
@@ -56,4 +58,4 @@ class Update:
 
     def write(self) -> None:
         """Records among the job's details how this model was trained."""
-        storage.write_text(os.path.join(self._job.details_dir, _FILE), self._recipe)
+        storage.write_text(os.path.join(self._job.details_dir, RECIPE), self._recipe)

@@ -10,24 +10,40 @@ FILLER = " ".join(f"w{n}" for n in range(79))
 CHAT = " ".join(f"chat{n}" for n in range(40))
 
 
-def search(posts, *texts):
+def search(posts, *texts, language="english"):
     """The posts' ids, best first, for each text."""
-    catalogue = Catalogue(["nginx"])
     own = [Post(text, id=name, thread=name) for name, text in posts.items()]
-    retriever = Retriever(catalogue, *passages_of(own, catalogue))
-    passages, relevance = retriever.passages, retriever.relevance(tf.constant(texts))
-    ids = passages.describe(passages.best_of_posts(relevance, len(posts))[1])["ids"]
-    return [[name.decode() for name in row] for row in ids.numpy()]
+    retriever = Retriever(passages_of(own, Catalogue(), language)[0], language=language)
+    found = retriever.search(tf.constant(texts), tf.zeros([len(texts), len(posts)], tf.bool))
+    return [[name.decode() for name in row if name] for row in found["ids"].numpy()]
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_query_finds_the_best_passage_and_a_whole_post_the_likest_post(order):
+def test_what_is_typed_exactly_is_found_first():
     posts = {
-        "aside": f"nginx nginx {FILLER[3:]}. " + f"other {FILLER}. " * 5,
-        "whole": f"nginx {FILLER}. " * 6,
+        "prose": "Upgrade a package. To upgrade a package, name the package. No such file is found.",
+        "flag": f"{FILLER} --upgrade-package",
+        "error": f"{FILLER} error: file not found",
+        "words": "Error not found: file. A file error is not found.",
     }
-    found = search(posts, *["nginx", f"nginx {CHAT}"][::order])[::order]
-    assert found == [["aside", "whole"], ["whole", "aside"]]
+    found = search(posts, "--upgrade-package", '"error: file not found"', "upgrade package")
+    assert [ids[0] for ids in found] == ["flag", "error", "prose"]
+
+
+def test_one_long_post_leaves_room_for_a_hundred_others():
+    posts = {"long": f"nginx nginx nginx {FILLER[12:]}. " * 250}
+    posts |= {str(n): f"nginx {FILLER}" for n in range(120)}
+    [found] = search(posts, "nginx")
+    assert found[0] == "long" and len(set(found)) == 100
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "query"),
+    [("german", "Die Häuser", "Wo ist das Haus?"), ("spanish", "Los niños", "¿Quién es el niño?")],
+)
+def test_each_language_has_its_own_endings_and_stop_words(language, text, query):
+    posts = {"right": text, "filler": "wo ist das quién es el"}
+    assert search(posts, query, language=language) == [["right"]]
+    assert search(posts, query)[0][0] == "filler"
 
 
 def test_in_a_whole_post_a_rare_word_outweighs_several_usual_ones():

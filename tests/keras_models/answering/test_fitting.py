@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from keras_models.answering.fitting import best_threshold
 from keras_models.answering.query import EMPTY, query_of
 from keras_models.qa.features.featuriser import SEVERAL_BLANKS
 from keras_models.scoring import best_weights
@@ -17,11 +16,6 @@ def test_many_questions_move_the_weights_and_few_hardly_do():
     assert best_weights(evidence, is_right, np.ones(4000), first) == pytest.approx([2, 0], abs=0.1)
     few = best_weights(evidence[:3], is_right[:3], np.ones(3), first)
     assert few == pytest.approx(first, abs=0.3)
-
-
-def test_the_threshold_parts_the_answerable_from_the_rest():
-    supports = np.array([0.1, 0.2, 0.3, 0.5, 0.6, 0.15])
-    assert best_threshold(supports, np.array([0, 0, 0, 1, 1, 1], bool)) == pytest.approx(0.4)
 
 
 def test_a_blank_is_searched_for_by_its_sentence_and_any_other_question_whole():

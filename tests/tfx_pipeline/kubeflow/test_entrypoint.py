@@ -69,7 +69,7 @@ def test_the_encoders_revision_is_taken_where_the_run_starts(tiny_project, tmp_p
     monkeypatch.setattr(sys, "argv", ["fingerprints", "--config", given, *files])
     fingerprints.main()
     found = {name: (tmp_path / name).read_text() for name in fingerprints.MARKS}
-    compiled = fingerprints.DEFERRED.encoder(config.encoder).model_dump_json()
+    compiled = fingerprints.DEFERRED.pretrained(config.encoder).model_dump_json()
     assert fill_in(found | {"step": compiled}) == {"step": pinned(config.encoder).model_dump_json()}
 
 

@@ -54,6 +54,59 @@ def test_several_answers_no_answer_and_an_answer_in_the_context():
     assert figures["declined"] == 2 / 3 and "accuracy" not in figures
 
 
+class Reading:
+    """Its sources are a.md and b.md, and its excerpt is the first sentence of a.md."""
+
+    signatures = ("exam", "explain", "search", "post")
+
+    def __init__(self, quotes=True, searches=True):
+        self._quotes, self._ids = quotes, ["a.md", "b.md"] if searches else ["", ""]
+
+    def variable(self, name):
+        return self._quotes
+
+    def call(self, signature, rows, only=()):
+        texts = ["Run it. Add --fast.", "Wait."] if self._quotes else ["", ""]
+        found = {"source_ids": self._ids, "source_passages": texts, "excerpt": texts[0][:7]}
+        found |= {"answered": True, "confidence": 0.5}
+        if signature == "search":
+            found = {"ids": self._ids, "problem": "" if self._ids[0] else "No passages."}
+        return [{"rank": 1} if signature == "exam" else found for _ in rows]
+
+
+def marked(model, examples):
+    examples = [QAExam.features | example for example in examples]
+    return Predictions(examples, QAExam().mark(model, examples))
+
+
+def test_sources_and_phrases_judge_the_excerpt():
+    examples = [
+        {"holds": ["RUN  it"]},
+        {"sources": ["a.md"]},
+        {"holds": ["--fast"]},
+        {"sources": ["b.md"]},
+        {"sources": ["b.md"], "holds": ["Run it"]},
+    ]
+    predictions = marked(Reading(), examples)
+    assert predictions["rank"].tolist() == [1, 1, 2, 3, 0]
+    figures = QAExam().figures(predictions)
+    assert (figures["accuracy"], figures["right_source"]) == (2 / 5, 4 / 5)
+
+
+def test_losing_search_is_a_large_loss_and_losing_quotes_is_none():
+    examples = [{"question": "_blank_", "answer": "sbt"}] * 1000 + [{"holds": ["Run"]}] * 100
+    examples += [{"made": "search", "sources": ["a.md"]}] * 20
+    examples += [{"made": "question", "holds": ["Run"]}] * 20
+    exam, whole = QAExam(), marked(Reading(), examples)
+    unquoted = exam.compare(whole, marked(Reading(quotes=False), examples))
+    assert (unquoted.score, unquoted.candidate_score) == (1, 1)
+    blind = exam.compare(whole, marked(Reading(quotes=False, searches=False), examples))
+    assert (blind.score, blind.candidate_score, blind.examples) == (1, 0, 20)
+    assert exam.abilities(Reading()) - exam.abilities(Reading(searches=False)) == {"search"}
+    assert exam.figures(whole)["count"] == 1100
+    assert exam.figures(marked(Reading(), examples[1100:]))["count"] == 20
+
+
 def test_ranks_and_calibration():
     figures = qa_figures(
         {

@@ -1,32 +1,19 @@
-"""The evidence for each entity, from a `Retriever`'s features and from CASE's logits."""
-
-from typing import Any
+"""The evidence for each entity, from the passages and from CASE's logits."""
 
 from keras import ops
 
-from keras_models.scoring import Features, Scorer, Tensor, register
+from keras_models.retrieval.tuned import TunedScorer
+from keras_models.scoring import Features, Tensor, register
 
-_LEAST_VOTE = 1e-3
+_LEAST_VOTE, _LEAST_READ = 1e-3, 1e-2
 
 
-class EntityScorer(Scorer):
+class EntityScorer(TunedScorer):
     """A source of evidence for the entity that answers a question.
 
-    Its `features` are a `Retriever`'s; `cloze`, the shares of CASE's logits; and `blanks`, how
-    many each entity filled in CASE's training.
-
-    Attributes:
-        first_weight: For an ordinary question, and for one with a blank.
-        without_encoder: The same for a model that has no encoder, if they differ.
+    Its `features` are an `EntityRanker`'s. Its weights are for an ordinary question, and for one
+    with a blank.
     """
-
-    first_weight: tuple[float, float] = 1, 1
-    without_encoder: tuple[float, float] | None = None
-
-    def __init__(self, has_encoder: bool, **kwargs: Any) -> None:
-        super().__init__(**{"name": type(self).__name__} | kwargs)
-        if self.without_encoder and not has_encoder:
-            self.first_weight = self.without_encoder
 
 
 @register
@@ -74,10 +61,32 @@ class WordVotes(EntityScorer):
     """The log of the votes of the passages that share most words with the question."""
 
     evidence = "passages"
-    first_weight, without_encoder = (0.25, 0.2), (1.15, 0.4)
+    first_weight, without_encoder = (0.15, 0.2), (0.9, 0.4)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return ops.log1p(features["word_votes"] / _LEAST_VOTE)
+
+
+@register
+class ReadVotes(EntityScorer):
+    """The log of the probability that the passage which answers names it."""
+
+    evidence = "passages"
+    first_weight, without_encoder = (0.15, 0), (0.3, 0)
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return ops.log1p(features["read_votes"] / _LEAST_READ)
+
+
+@register
+class StatementVotes(EntityScorer):
+    """The log of the probability that the very statement which answers names it."""
+
+    evidence = "passages"
+    first_weight = 0.4, 0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return ops.log1p(features["statement_votes"] / _LEAST_READ)
 
 
 @register
@@ -85,7 +94,7 @@ class Commonness(EntityScorer):
     """`−log(1 + passages that name it)`. A name that is everywhere gets votes by chance."""
 
     evidence = "passages"
-    first_weight, without_encoder = (1.55, 0.5), (1.25, 0.3)
+    first_weight, without_encoder = (1.75, 0.5), (1.25, 0.3)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -ops.log1p(ops.relu(features["passage_counts"]))
@@ -96,7 +105,7 @@ class MeanUse(EntityScorer):
     """How like the question the entity's name, description and uses are, taken together."""
 
     evidence = "uses"
-    needs_encoder, first_weight = True, (9.5, 4.0)
+    needs_encoder, first_weight = True, (10.5, 4.0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["mean_use"]
@@ -129,7 +138,7 @@ class UseWords(EntityScorer):
     """How much of the question, from 0 to 1, is in the likest one of the entity's uses."""
 
     evidence = "uses"
-    first_weight, without_encoder = (9.0, 2.0), (16.0, 4.0)
+    first_weight, without_encoder = (7.5, 2.0), (16.0, 4.0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["use_words"]
@@ -162,7 +171,7 @@ class NameWords(EntityScorer):
     """Minus how much of its name is in the question. The asker rarely knows the name."""
 
     evidence = "names"
-    first_weight, without_encoder = (6.0, 0.5), (2.0, 0.5)
+    first_weight, without_encoder = (7.5, 0.5), (2.0, 0.5)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -features["name_words"]

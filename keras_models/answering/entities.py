@@ -1,0 +1,120 @@
+"""Ranks the entities that may answer a question."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import tensorflow as tf
+
+from keras_models.answering.entity_scorers import Cloze, EntityScorer
+from keras_models.catalogue import Catalogue
+from keras_models.exported import Exported
+from keras_models.retrieval.entities import EntityIndex
+from keras_models.retrieval.keys import is_from, keys_of
+from keras_models.retrieval.mentions import MentionIndex
+from keras_models.retrieval.naming import answer_spellings
+from keras_models.retrieval.records import Use
+from keras_models.retrieval.retriever import NEVER, Columns, Retriever
+from keras_models.retrieval.terms import terms_of, words_of
+from keras_models.tables import rows, stored, sums
+from keras_models.text.names import NameFinder
+
+# How far behind the best passage one must be for its vote to count 1 / e as much.
+_WORDS_BEHIND, _MEANING_BEHIND = 2.0, 0.067
+_POST_SHARE = 1 / 3  # Of a passage's meaning, when it votes.
+
+
+class EntityRanker(tf.Module):
+    """`P(entity | question) = softmax(Σ weight · scorer)`.
+
+    Args:
+        passages: The table that the retriever was made from.
+        vectors: The uses', if there is an encoder. They are changed in place.
+        blanks: How many blanks each entity filled in CASE's training.
+        adds_to_blanks: False leaves a blank's scores as they are, for comparing models.
+
+    Attributes:
+        total: Gives the `ScoreSum`, whose kind 0 is an ordinary question, and 1 a blank.
+        names: How the text usually writes each entity's own name.
+    """
+
+    def __init__(
+        self,
+        retriever: Retriever,
+        catalogue: Catalogue,
+        passages: pa.Table,
+        uses: Sequence[Use],
+        vectors: np.ndarray | None,
+        blanks: np.ndarray,
+        adds_to_blanks: bool = True,
+    ) -> None:
+        super().__init__()
+        self.retriever, self.adds_to_blanks, self.size = retriever, adds_to_blanks, len(catalogue)
+        if retriever.encoder and vectors is not None:
+            retriever.encoder.centre(vectors)
+        quote = retriever.passages.quotes is not None
+        self.finder = NameFinder(answer_spellings(catalogue))
+        self.index = EntityIndex(catalogue, uses, vectors, retriever.language)
+        self.mentions = MentionIndex(passages, self.size, quote)
+        self.termhood = stored([entity.termhood for entity in catalogue.entities], tf.float32)
+        self.blanks = stored(blanks, tf.float32)
+        self.names = stored(_as_written(catalogue, uses), tf.string)
+        threads = retriever.passages.posts.threads.numpy()
+        post_of = dict(zip(threads.tolist(), range(len(threads)), strict=True))
+        own = keys_of([use.thread for use in uses]).numpy().tolist()
+        self.use_posts = stored([post_of.get(key, len(threads)) for key in own], tf.int32)
+        total = EntityScorer.sum_of(bool(retriever.encoder))
+        if not adds_to_blanks:
+            total.set_weights_of(1, [isinstance(scorer, Cloze) for scorer in total.scorers])
+        self.total = Exported(total)
+
+    def features(self, found: Columns, thread: tf.Tensor, hidden_posts: tf.Tensor) -> Columns:
+        """Those that come from the whole index, given what the retriever `found` on its way."""
+        by_words, hidden = found["by_words"], found["hidden"]
+        hidden_uses = tf.gather(tf.pad(hidden_posts, [[0, 0], [0, 1]]), self.use_posts, axis=1)
+        hidden_uses |= is_from(self.index.threads, thread)
+        has_match = tf.cast(tf.reduce_any(by_words > 0, 1, keepdims=True), tf.float32)
+        voters = tf.where(by_words > 0, by_words / _WORDS_BEHIND, NEVER)
+        features = {
+            "word_votes": has_match * self.mentions.votes(voters),
+            **self.index.by_words(terms_of(found["words"], self.retriever.language), hidden_uses),
+            "passage_counts": self.mentions.passage_counts(hidden),
+            "named": self.named(found["words"], tf.ones_like(thread, tf.float32)[:, None]),
+            "termhood": tf.tile(self.termhood[None], [tf.size(thread), 1]),
+            "blanks": tf.convert_to_tensor(self.blanks),
+        }
+        if self.retriever.encoder:
+            of_posts = self.retriever.passages.of_posts(found["post_cosines"])
+            cosines = found["cosines"] + _POST_SHARE * (of_posts - found["cosines"])
+            voters = tf.where(hidden, NEVER, cosines / _MEANING_BEHIND)
+            features["meaning_votes"] = self.mentions.votes(voters)
+            features |= self.index.by_meaning(found["vector"], hidden_uses)
+        return features
+
+    def votes_of(self, texts: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        """For each entity, the sum of the weights of those of a row's texts that name it."""
+        return self.named(words_of(tf.reshape(tf.where(weights > 0, texts, ""), [-1])), weights)
+
+    def named(self, words: tf.RaggedTensor, weights: tf.Tensor) -> tf.Tensor:
+        """The same, from the words of one text after another."""
+        _, entities = self.finder(words)
+        places = tf.where(entities.values != "")[:, 0]
+        entity = tf.strings.to_number(tf.gather(entities.values, places), tf.int64)
+        pairs = tf.unique(tf.gather(entities.value_rowids(), places) * self.size + entity).y
+        text, entity = tf.cast(pairs // self.size, tf.int32), tf.cast(pairs % self.size, tf.int32)
+        own = tf.gather(tf.reshape(weights, [-1]), text)
+        return sums(own, text // weights.shape[1], entity, [tf.shape(weights)[0], self.size])
+
+    def name(self, entity: tf.Tensor) -> tf.Tensor:
+        return rows(self.names, entity)
+
+
+def _as_written(catalogue: Catalogue, uses: Sequence[Use]) -> list[str]:
+    names = [entity.phrase for entity in catalogue.entities]
+    for (number, spelling), _ in reversed(
+        Counter((u.entity, u.spelling) for u in uses).most_common()
+    ):
+        if "-".join(spelling.lower().split()) == catalogue.answers[number]:
+            names[number] = spelling
+    return names

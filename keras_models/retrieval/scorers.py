@@ -1,0 +1,125 @@
+"""The evidence that a passage is the one that a query wants."""
+
+from keras import ops
+
+from keras_models.retrieval.tuned import TunedScorer
+from keras_models.scoring import Features, Tensor, register
+
+
+class PassageScorer(TunedScorer):
+    """Its features are a `Retriever`'s, each `[batch, candidates]`."""
+
+
+def _beside_best(scores: Tensor) -> Tensor:
+    return scores / ops.maximum(ops.max(scores, axis=1, keepdims=True), 1e-6)
+
+
+@register
+class Meaning(PassageScorer):
+    """The cosine of the query's vector with the passage's."""
+
+    needs_encoder, first_weight = True, 21.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["meaning"]
+
+
+@register
+class PostMeaning(PassageScorer):
+    """The cosine with the mean of its post's. A passage often leaves unsaid what it is about."""
+
+    needs_encoder, first_weight = True, 2.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["post_meaning"]
+
+
+@register
+class Words(PassageScorer):
+    """Its BM25 score, as a share of the best."""
+
+    first_weight, without_encoder = 0.3, 2.6
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return _beside_best(features["words"])
+
+
+@register
+class Coverage(PassageScorer):
+    """Its BM25 score, as a share of the greatest possible. So words count most where they match."""
+
+    first_weight, without_encoder = 2.0, 3.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["words"]
+
+
+@register
+class PostWords(PassageScorer):
+    """Its whole post's BM25 score, as a share of the best."""
+
+    first_weight, without_encoder = 1.3, 4.2
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return _beside_best(features["post_words"])
+
+
+@register
+class Phrases(PassageScorer):
+    """How many of the query's words, and pairs of words, it has in the very same form."""
+
+    first_weight, without_encoder = 1.0, 2.4
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["phrases"]
+
+
+@register
+class Phrasing(PassageScorer):
+    """The same with stop words and punctuation."""
+
+    first_weight, without_encoder = 0.7, 3.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["verbatim"]
+
+
+@register
+class Identifiers(PassageScorer):
+    """How many of the query's flags, codes and dotted names it has."""
+
+    first_weight = 0.8
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["identifiers"]
+
+
+@register
+class Verbatim(PassageScorer):
+    """1 / √n for each of the n passages that have the whole query, as it was typed."""
+
+    first_weight = 16.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        has_all = ops.cast(features["is_verbatim"], "float32")
+        return has_all / ops.sqrt(ops.maximum(ops.sum(has_all, axis=1, keepdims=True), 1))
+
+
+@register
+class Length(PassageScorer):
+    """The log of its number of words. A line of two words is like a query, and says nothing."""
+
+    first_weight = 0.25
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return ops.log1p(features["lengths"])
+
+
+@register
+class Brevity(PassageScorer):
+    """Minus the log of the passages in its post, of which one may match by chance."""
+
+    first_weight = 0.2
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return -ops.log(features["post_size"])
