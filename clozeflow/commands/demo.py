@@ -25,9 +25,9 @@ def demo(
     """
     from clozeflow import extras, model, running
     from clozeflow.demo import files, showcase
-    from clozeflow.first_config.encoder import reachable
+    from clozeflow.first_config.encoder import choose_encoder, choose_reranker
+    from clozeflow.first_config.language import Language
     from clozeflow.terminal import summary
-    from keras_models.encoder.settings import SMALL
 
     extras.require_pipeline()
     config = output / "clozeflow.toml"
@@ -37,7 +37,11 @@ def demo(
         raise InputError(
             f"{output}: the demo would overwrite your files here.\nChoose another --output."
         )
-    files.write_demo(output, has_encoder=not no_encoder and bool(reachable([SMALL])))
+    if no_encoder:
+        files.write_demo(output)
+    else:
+        encoder, reranker = choose_encoder(Language()), choose_reranker(Language())
+        files.write_demo(output, encoder=encoder.model, reranker=reranker.model)
     print(f"Wrote {config} and its data. Running it:", file=sys.stderr)
     # Another kind of demo in this folder is no standard for this one.
     overrides = ["gate.new_scope=true"] if before not in (b"", config.read_bytes()) else []
@@ -49,7 +53,7 @@ def demo(
 
     with model.load(output) as trained:
         showcase.show(trained)
-    texts = {"ask": "Which layer remembers long sequences?", "tag": showcase.POST}
+    texts = {"ask": "How do I save my network while it trains?", "tag": showcase.POST}
     print(
         "",
         *summary.next_steps(result.output, result.metrics, **texts, neighbors="dataframe"),

@@ -16,11 +16,14 @@ def init(
     files: Annotated[list[str], typer.Argument(metavar="FILE…", help="Files, folders or globs.")],
     encoding: Annotated[str, typer.Option(help="The files' encoding, such as cp1252.")] = "utf-8",
     no_encoder: Annotated[
-        bool, typer.Option("--no-encoder", help="Use no pretrained model, and download nothing.")
+        bool, typer.Option("--no-encoder", help="Use no encoder or reranker: download nothing.")
     ] = False,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The encoder: a name on the hub, or a folder."),
+        typer.Option(
+            metavar="NAME",
+            help="The encoder: a name on the hub, or a folder. Default: by the language.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,
@@ -29,9 +32,9 @@ def init(
         ),
     ] = None,
 ) -> None:
-    """Look at your files and write a config for them.
+    """Look at your files and write a config for them, with models that suit their language.
 
-    Example: clozeflow init Posts.xml ppdb-xl.txt.gz --output clozeflow.toml
+    Example: clozeflow init docs/ tickets.csv --output clozeflow.toml
     """
     from pydantic import ValidationError
 
@@ -51,8 +54,8 @@ def init(
     choice = None if encoder is None else named(encoder)
     try:
         findings = survey([Source(path=path or ".", encoding=encoding) for path in files])
-        planned = plan(findings, with_encoder=not (no_encoder or choice))
-        config = config_text(findings, planned._replace(encoder=choice or planned.encoder))
+        planned = plan(findings, not no_encoder, choice)
+        config = config_text(findings, planned)
     except ValidationError:
         raise InputError(f"--encoding {encoding}: unknown. Try cp1252 or utf-16.") from None
     except InputError as error:
@@ -63,6 +66,12 @@ def init(
         logging.getLogger("clozeflow").warning(
             f"All {len(paths)} inputs are given the encoding {encoding}, which garbles accents "
             "and quotes in UTF-8 files. In the config, take it off the inputs that are UTF-8."
+        )
+    if not planned.language.is_english:
+        logging.getLogger("clozeflow").warning(
+            f"The text is {planned.language}, so the config has language = "
+            f'"{planned.language.setting}", no reranker, and '
+            + (f"the encoder {planned.encoder.model}." if planned.encoder.model else "no encoder.")
         )
     if not output:
         print_in_utf8()

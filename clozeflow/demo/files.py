@@ -1,5 +1,6 @@
 """Writing the demo's input files and config, which are like any user's."""
 
+import itertools
 import json
 import logging
 import re
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from clozeflow.demo.docstrings import read_package
 from clozeflow.output_file import ChangedFile, replacing
-from keras_models.encoder.settings import SMALL
+from keras_models.encoder.settings import GRANITE, RERANKER, SMALL
 
 PACKAGES = ("sklearn", "keras.src", "pandas.core")
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
@@ -17,7 +18,9 @@ QUESTIONS = Path(__file__).with_name("questions.jsonl")
 
 # StandardScaler and LSTM, but not Series or Optional, which are ordinary words in lower case.
 _NOT_A_WORD = re.compile(r"[A-Z]\w*[a-z][A-Z0-9]\w*|(?!OPTICS)[A-Z]{2}\w+")
-_CLASS_PARAGRAPHS, _FUNCTION_PARAGRAPHS = 4, 2  # So that the demo encodes them in half a minute.
+# These are words as well, but they are what a newcomer asks about first.
+_WELL_KNOWN = {"Adam", "Dense", "Dropout", "Flatten", "Lasso", "Pipeline", "Ridge", "Sequential"}
+_CLASS_PARAGRAPHS, _FUNCTION_PARAGRAPHS = 4, 2  # So that the demo does not take long to encode.
 _FORMAT_1_CONFIG = 0xD810EB8D  # Its CRC-32.
 
 CONFIG = """\
@@ -41,20 +44,26 @@ min_count = 2
 [qa]
 quote = true
 """
-_ENCODER = f'\n[encoder]\nmodel = "{SMALL}"\n'
 
 
-def config_text(has_encoder: bool) -> str:
-    return CONFIG + _ENCODER * has_encoder
+def config_text(encoder: str | None, reranker: str | None) -> str:
+    models = {"encoder": encoder, "reranker": reranker}.items()
+    return CONFIG + "".join(f'\n[{name}]\nmodel = "{model}"\n' for name, model in models if model)
 
 
 def is_demo_config(content: bytes) -> bool:
     """Whether a demo wrote this config, and nobody has changed it."""
-    written = (config_text(has_encoder).encode() for has_encoder in (False, True))
+    choices = itertools.product([None, GRANITE, SMALL], [None, RERANKER])
+    written = (config_text(*models).encode() for models in choices)
     return content in written or zlib.crc32(content) == _FORMAT_1_CONFIG
 
 
-def write_demo(folder: Path, packages: Iterable[str] = PACKAGES, has_encoder: bool = False) -> Path:
+def write_demo(
+    folder: Path,
+    packages: Iterable[str] = PACKAGES,
+    encoder: str | None = None,
+    reranker: str | None = None,
+) -> Path:
     """Writes `data/` and `clozeflow.toml` into the folder, and returns the config's path."""
     docstrings = [d for package in packages for d in read_package(package) if d.paragraphs]
     posts = {
@@ -68,13 +77,16 @@ def write_demo(folder: Path, packages: Iterable[str] = PACKAGES, has_encoder: bo
         for d in docstrings
         if d.owner in ("", d.name)  # Not the methods, which say much the same in every class.
     }
-    classes = (d.name for d in docstrings if d.name == d.owner and _NOT_A_WORD.fullmatch(d.name))
+    classes = (d.name for d in docstrings if d.name == d.owner)
+    names = (name for name in classes if name in _WELL_KNOWN or _NOT_A_WORD.fullmatch(name))
     relatives = (" ".join([d.name, *d.see_also]) for d in docstrings if d.see_also)
     folder.mkdir(parents=True, exist_ok=True)
-    (config := folder / "clozeflow.toml").write_text(config_text(has_encoder), encoding="utf-8")
+    (config := folder / "clozeflow.toml").write_text(
+        config_text(encoder, reranker), encoding="utf-8"
+    )
     _write(folder / "data/posts.jsonl", (json.dumps({"id": i} | p) for i, p in posts.items()))
     _write(folder / "data/eval.jsonl", QUESTIONS.read_text(encoding="utf-8").splitlines())
-    _write(folder / "data/entities.txt", dict.fromkeys(classes))
+    _write(folder / "data/entities.txt", dict.fromkeys(names))
     _write(folder / "data/see-also.txt", relatives)
     return config
 

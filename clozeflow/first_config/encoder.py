@@ -1,27 +1,44 @@
-"""Which pretrained encoder a corpus can afford."""
+"""Which pretrained models suit a corpus, and can be had."""
 
 import logging
 from typing import NamedTuple
 
+from clozeflow.first_config.language import Language
 from corpora.errors import InputError
-from keras_models.encoder.settings import LARGE, SMALL
+from keras_models.encoder.settings import (
+    GRANITE,
+    MULTILINGUAL,
+    RERANKER,
+    SMALL,
+    EncoderSettings,
+    PretrainedSettings,
+    RerankerSettings,
+)
 
-MAX_FOR_LARGE = 2_000_000  # Characters: about a quarter of an hour of one core.
-_SECONDS_A_CHARACTER = {SMALL: 76e-6, LARGE: 6 * 76e-6}  # Of one core, on a wiki's passages.
+_OUT_OF_REACH = "It is left out because the model could not be reached."
 
 
 class Choice(NamedTuple):
     """A model, or None, and what the user should know about it."""
 
     model: str | None
-    note: str
+    note: str = ""
 
 
-def choose(characters: int) -> Choice:
-    """The better model if the text is short enough, as long as it can be reached."""
-    if model := reachable([LARGE, SMALL] if characters <= MAX_FOR_LARGE else [SMALL]):
-        return Choice(model, _comparison(model, characters))
-    return Choice(None, "It is left out because the model could not be reached.")
+def choose_encoder(language: Language) -> Choice:
+    """The best that can be reached. Without a network, the next best may still be on the disk."""
+    names = [GRANITE, SMALL] if language.is_english else [MULTILINGUAL]
+    model = _reachable([EncoderSettings(model=name) for name in names])
+    if model == GRANITE:
+        return Choice(model, f"{SMALL} encodes sooner, but finds less.")
+    return Choice(model, "" if model else _OUT_OF_REACH)
+
+
+def choose_reranker(language: Language) -> Choice:
+    if not language.is_english:
+        return Choice(None, "It is left out because this one reads only English.")
+    model = _reachable([RerankerSettings(model=RERANKER)])
+    return Choice(model, "" if model else _OUT_OF_REACH)
 
 
 def named(model: str) -> Choice:
@@ -30,40 +47,20 @@ def named(model: str) -> Choice:
 
     if problem := problem_with(model) if model else "--encoder needs a model's name or a folder.":
         raise InputError(problem)
-    return Choice(model, "")
+    return Choice(model)
 
 
-def reachable(models: list[str]) -> str | None:
+def _reachable(models: list[PretrainedSettings]) -> str | None:
     """The first that can be had. If there is none, a warning says so."""
     from keras_models.encoder.pretrained import problem_with  # The hub's client is slow to import.
 
-    for model in models:
-        if not (problem := problem_with(model)):
-            return model
-    cause = problem.partition("\n")[0] if problem else ""
+    problems = []
+    for settings in models:
+        if not (problem := problem_with(settings)):
+            return settings.model
+        problems.append(problem.partition("\n")[0])
     logging.getLogger("clozeflow").warning(
-        f"{cause}\n[encoder] is left out, so the models will learn from your text alone. "
-        "--no-encoder does that without trying the hub."
+        f"{problems[0]}\n[{settings.section}] is left out, so the answers will be less good. "
+        "--no-encoder does without pretrained models, and does not try the hub."
     )
     return None
-
-
-def _comparison(model: str, characters: int) -> str:
-    if characters > MAX_FOR_LARGE:
-        characters, text = 10_000_000, "each 10 MB of text"
-    else:
-        text = "your text"
-    small, large = (_duration(characters * _SECONDS_A_CHARACTER[name]) for name in (SMALL, LARGE))
-    if model == LARGE:
-        return (
-            f"This one takes about {large} of one core to encode {text}. {SMALL} would take "
-            f"{small}, and would reply sooner, but gets fewer answers right."
-        )
-    return (
-        f"This one takes about {small} of one core to encode {text}. {LARGE} gets more answers "
-        f"right, but would take {large}."
-    )
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"

@@ -6,7 +6,7 @@ from corpora.posts import read_posts, shards
 from corpora.records import Post, Reject
 from corpora.source import Source
 
-_SAMPLE_CHARACTERS = 200_000
+_MOST_CHARACTERS = 2_000_000
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Sample:
 
     Attributes:
         posts: Those that are no reply, and so may have tags of their own.
-        first: The first of them.
+        prose: The text of each post or reply, without its code.
         unread: The first record that gave no post, and is not private.
     """
 
@@ -23,14 +23,13 @@ class Sample:
     posts: int = 0
     tagged: int = 0
     pages: int = 0
-    linking: int = 0
     has_tags_table: bool = False
-    first: list[Post] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
     unread: Reject | None = None
 
 
-def sample_of(source: Source, limit: int) -> Sample:
-    """Reads the source's posts, until they have more than `limit` characters."""
+def sample_of(source: Source) -> Sample:
+    """Reads the source's posts, until there is enough of their text."""
     found = shards(source)
     seen = Sample(has_tags_table=any(shard.is_tags for shard in found))
     samples = (shard._replace(is_sample=True) for shard in found if not shard.is_tags)
@@ -39,13 +38,17 @@ def sample_of(source: Source, limit: int) -> Sample:
             seen.unread = seen.unread or post
         if not isinstance(post, Post):
             continue
-        if seen.characters < _SAMPLE_CHARACTERS:
-            seen.first.append(post._replace(text=post.text[:_SAMPLE_CHARACTERS]))
+        seen.prose.append(_prose(post)[:_MOST_CHARACTERS])
         seen.characters += len(post.text)
-        seen.linking += bool(post.mentions or post.defines)
         seen.posts += not post.is_reply
         seen.tagged += bool(post.tags)
         seen.pages += post.is_page
-        if seen.characters > limit:
+        if seen.characters > _MOST_CHARACTERS:
             break
     return seen
+
+
+def _prose(post: Post) -> str:
+    code = (edge for block in post.blocks if block.kind == "code" for edge in block[:2])
+    edges = [0, *code, len(post.text)]
+    return "".join(post.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))

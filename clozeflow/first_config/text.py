@@ -6,11 +6,12 @@ import re
 import textwrap
 
 from clozeflow.first_config.encoder import Choice
+from clozeflow.first_config.language import Language
 from clozeflow.first_config.plan import Plan
 from corpora.source import Source
 from corpora.survey import Finding
 from corpora.vector_files import vector_length
-from keras_models.encoder.settings import SMALL
+from keras_models.encoder.settings import GRANITE, MULTILINGUAL, RERANKER
 
 _TEMPLATE = """\
 # Paths are relative to this file. `clozeflow check` shows what is read; `clozeflow run` trains.
@@ -22,7 +23,7 @@ seed = 0
 [data]
 # The text: files, folders or globs.
 {posts}
-# The possible answers. Default: the tags and answers seen in the data.
+# The things that a short answer or a blank may name. Default: the data's tags and answers.
 {entities}
 # With no such list, also take the names that the text uses.
 # To edit them: clozeflow entities CONFIG --output entities.tsv
@@ -44,6 +45,9 @@ seed = 0
 # A pretrained model, with which questions are answered by meaning as well as by their words.
 {encoder}
 
+# A second one, which reads the best passages closely, and picks the lines that answer.
+{reranker}
+
 [embeddings]
 preset = "default"  # or "paper"
 {vectors}\
@@ -54,7 +58,8 @@ preset = "default"  # or "paper"
 [qa]
 model = "case"{model_note}
 preset = "default"  # or "paper"
-# Answers show their passage. For that, the model contains your text.
+{language}\
+# Answers quote your text. For that, the model contains it.
 quote = true
 """
 _KINDS = "posts entities synonyms lexicon types facts train eval similarity analogy"
@@ -72,19 +77,27 @@ def config_text(findings: list[Finding], plan: Plan) -> str:
         for found in findings
         if found.kind == "test"
     )
+    is_english = plan.language.is_english
     return _TEMPLATE.format(
         name=_name((groups["posts"] + groups["train"] or findings)[0].source.path),
         models=f"{_comment(plan.models_note)}models = {json.dumps(plan.models)}",
         propose=f"{'' if plan.propose_entities else '# '}propose_entities = true",
-        encoder=_encoder(plan.encoder),
+        encoder=_pretrained("encoder", plan.encoder, GRANITE if is_english else MULTILINGUAL),
+        reranker=_pretrained("reranker", plan.reranker, RERANKER),
+        language="" if is_english else _language(plan.language),
         vectors=_vectors([found.source for found in findings if found.kind == "vectors"]),
         model_note='  # "memory-kb" and "unischema" also use the facts' if groups["facts"] else "",
         **entries,
     )
 
 
-def _encoder(choice: Choice) -> str:
-    section = f"[encoder]\nmodel = {_quoted(choice.model or SMALL)}"
+def _language(language: Language) -> str:
+    note = f"The text is {language}. This chooses the word endings and stop words of a search."
+    return f"{_comment(note)}language = {_quoted(language.setting)}\n"
+
+
+def _pretrained(name: str, choice: Choice, usual: str) -> str:
+    section = f"[{name}]\nmodel = {_quoted(choice.model or usual)}"
     return _comment(choice.note) + textwrap.indent(section, "" if choice.model else "# ")
 
 

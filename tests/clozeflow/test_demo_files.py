@@ -1,7 +1,9 @@
 import json
+import tomllib
 
 from clozeflow.demo import showcase
 from clozeflow.demo.files import QUESTIONS, config_text, is_demo_config, write_demo
+from keras_models.encoder.settings import GRANITE, RERANKER, SMALL
 from tfx_pipeline.config_file import load_config
 
 SOURCE = '''
@@ -25,6 +27,9 @@ class SaucePan:
 
 class Spoon:
     """An ordinary word."""
+
+class Dense:
+    """An ordinary word that newcomers ask about."""
 '''
 
 
@@ -39,10 +44,10 @@ def test_docstrings_become_ordinary_input_files(tmp_path, monkeypatch):
         return (tmp_path / "demo/data" / name).read_text().splitlines()
 
     assert config.output == str(tmp_path / "demo")
-    assert lines("entities.txt") == ["TeaKettle", "SaucePan"]
+    assert lines("entities.txt") == ["TeaKettle", "SaucePan", "Dense"]
     assert lines("see-also.txt") == ["TeaKettle SaucePan"]
     posts = list(map(json.loads, lines("posts.jsonl")))
-    assert [post["title"] for post in posts] == ["TeaKettle", "SaucePan", "Spoon"]
+    assert [post["title"] for post in posts] == ["TeaKettle", "SaucePan", "Spoon", "Dense"]
     assert posts[0] == {
         "id": "kitchen.pots.TeaKettle",
         "title": "TeaKettle",
@@ -62,7 +67,8 @@ def test_what_the_demo_shows_is_among_the_questions_that_it_is_measured_on():
 
 
 def test_only_an_untouched_config_is_the_demos():
-    assert is_demo_config(config_text(True).encode()) and is_demo_config(
-        config_text(False).encode()
-    )
-    assert not is_demo_config(config_text(True).replace("dim = 100", "dim = 50").encode())
+    for models in [(None, None), (SMALL, None), (GRANITE, RERANKER)]:
+        text = config_text(*models)
+        assert is_demo_config(text.encode())
+        assert not is_demo_config(text.replace("dim = 100", "dim = 50").encode())
+    assert load_config(tomllib.loads(text)).reranker.model == RERANKER

@@ -6,7 +6,7 @@ import pytest
 from clozeflow.commands.init import init
 from corpora.errors import InputError
 from corpora.read import read_posts, shards
-from keras_models.encoder.settings import LARGE, SMALL
+from keras_models.encoder.settings import GRANITE, MULTILINGUAL, RERANKER, SMALL
 from tfx_pipeline.config_file import load_config
 
 NAMES = "We log hours in Timely Sheets.\nAsk for leave in Timely Sheets too.\n" * 2
@@ -138,21 +138,42 @@ def test_one_encoding_for_several_inputs_gets_a_warning(run, caplog):
 @pytest.fixture
 def hub(monkeypatch):
     """The models that can be reached."""
-    reachable = {SMALL, LARGE}
-    monkeypatch.setattr(
-        "keras_models.encoder.pretrained.problem_with",
-        lambda model: None if model in reachable else f"The encoder {model}: out of reach.\nRetry.",
-    )
+    reachable = {SMALL, GRANITE, MULTILINGUAL, RERANKER}
+
+    def problem_with(model):
+        name = getattr(model, "model", model)
+        return None if name in reachable else f"The model {name}: out of reach.\nRetry."
+
+    monkeypatch.setattr("keras_models.encoder.pretrained.problem_with", problem_with)
     return reachable
 
 
+ENGLISH = "Ask for your leave in the portal, and your manager will approve it within a week.\n\n"
+GERMAN = "Der Urlaub wird im Portal beantragt, und die Chefin genehmigt ihn binnen einer Woche.\n\n"
+SPANISH = "Las vacaciones se piden en el portal, y tu jefa las aprueba dentro de una semana.\n\n"
+FRENCH = "Les congés se demandent sur le portail, et votre chef les approuve en une semaine.\n\n"
+TRACE = "NullPointerException at org.pump.core.Valve.open(Valve.java:12)\n\n"
+
+
 @pytest.mark.parametrize(
-    ("lines", "model", "other"), [(10, LARGE, SMALL), (2100, SMALL, LARGE)], ids=["short", "long"]
+    ("text", "language", "said"),
+    [
+        (ENGLISH * 40 + GERMAN * 4, None, ""),
+        (TRACE * 20, None, ""),
+        (GERMAN * 4 + f"```\n{ENGLISH * 20}```", "german", "The text is German"),
+        (SPANISH * 4, "spanish", "The text is Spanish"),
+        (FRENCH * 4, "other", '"fr"'),
+        (ENGLISH * 24 + GERMAN * 16, "english", "% English"),
+    ],
+    ids=range(6),
 )
-def test_a_short_text_gets_the_larger_encoder(run, hub, lines, model, other):
-    text = ("We log all our days in Timely App. " * 30 + "\n") * lines  # 1,050 characters a line.
-    assert run({"a.txt": text}, no_encoder=False)["encoder"] == {"model": model}
-    assert other in Path("clozeflow.toml").read_text()
+def test_the_models_suit_the_language(run, hub, caplog, text, language, said):
+    config = run({"a.md": text}, no_encoder=False)
+    assert config["qa"].get("language") == language
+    assert config["encoder"] == {"model": MULTILINGUAL if language else GRANITE}
+    assert config.get("reranker") == (None if language else {"model": RERANKER})
+    assert said in caplog.text and bool(said) == bool(caplog.text)
+    assert config["data"].get("propose_entities", False) == (language != "german")
 
 
 def test_a_named_encoder_is_written_or_refused(run, hub):
@@ -166,12 +187,12 @@ def test_a_named_encoder_is_written_or_refused(run, hub):
 
 def test_an_encoder_out_of_reach_is_left_out(run, hub, caplog):
     files = {"a.md": "Some text."}
-    assert "encoder" not in run(files)
-    hub.remove(LARGE)
+    assert {"encoder", "reranker"}.isdisjoint(run(files))
+    hub.remove(GRANITE)
     assert run(files, no_encoder=False)["encoder"] == {"model": SMALL}
     assert not caplog.text
     hub.clear()
-    assert "encoder" not in run(files, no_encoder=False)
+    assert {"encoder", "reranker"}.isdisjoint(run(files, no_encoder=False))
     assert "out of reach.\n[encoder] is left out" in caplog.text
 
 
@@ -188,10 +209,8 @@ def test_entities_are_proposed_for_pages_and_untagged_text_with_no_list(run, fil
     assert run(files)["data"].get("propose_entities", False) == is_proposed
 
 
-def test_text_in_lower_case_trains_word_vectors_alone(run, hub):
-    assert run({"a.txt": NAMES * 2})["models"] == ["embeddings", "qa"]
-    config = run({"a.txt": NAMES.lower() * 2}, no_encoder=False)
-    assert (config["models"], "encoder" in config) == (["embeddings"], False)
+def test_text_with_no_names_gets_a_qa_model_too(run):
+    assert run({"a.txt": NAMES.lower() * 2})["models"] == ["embeddings", "qa"]
 
 
 def test_the_paths_in_nested_records_are_printed(run):
