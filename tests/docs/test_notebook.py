@@ -16,6 +16,7 @@ def test_the_notebook_goes_from_a_frame_to_a_served_model(tmp_path):
     ]
     _, verdict, asked, found, _, scores, _, served, status = shown
     assert verdict["text/plain"] == "'pushed'"
-    assert "We log our hours in <mark>Harvest</mark>" in asked["text/html"]
+    assert "<p>We log our hours in Harvest" in asked["text/html"]
     assert "Upload your receipts" in found["text/html"] and "accuracy" in scores["text/html"]
-    assert (served["text/plain"], status["text/plain"]) == ("('gitlab', 'Code')", "0")
+    assert "All source code is kept in GitLab" in served["text/plain"]
+    assert status["text/plain"] == "0"

@@ -53,6 +53,6 @@ def test_the_python_pages_examples(server, tiny_output, capsys):
     for example in examples("python", "python.md"):
         if "clozeflow.run(" not in example and "keras" not in example:
             exec(aimed_at(server, example).replace("runs/wiki", str(tiny_output)), found)
-    assert capsys.readouterr().out.startswith("maven")
+    assert "Tools</b>  https://wiki.example/sbt" in capsys.readouterr().out
     assert found["replies"]["answered"].tolist() == [True, False]
     assert found["wrong"]["question"].tolist() == ["Which tool builds our Java code?"]
