@@ -1,7 +1,7 @@
 // Questions, and the search for posts.
 import { link } from "./address.js";
 import { offers, predict, predictOne } from "./server.js";
-import { actions, listed, place, sourcesOf } from "./sources.js";
+import { actions, hasBlank, listed, place, sourcesOf } from "./sources.js";
 import { laidOut } from "./text.js";
 import { element, measure, percent, table, verdict } from "./view.js";
 
@@ -72,8 +72,7 @@ async function answer(asked) {
   }
   const knows = row.answered ?? true; // A model of format 1 never declines.
   const sources = sourcesOf(row, "source_");
-  const hasBlank = /_blank_/i.test(asked.q);
-  const namesOne = row.answers[0] && (hasBlank || (!row.excerpt && (knows || sources.length)));
+  const namesOne = row.answers[0] && (hasBlank(asked.q) || (!row.excerpt && (knows || sources.length)));
   const notes = [...notesOf(row), ...(await unknownNames(context))];
   const parts = [];
   if (namesOne) {
@@ -88,7 +87,7 @@ async function answer(asked) {
   } else {
     parts.push(...listed("Sources", sources));
   }
-  if (sources.length && !hasBlank) parts.push(paragraph(link({ do: "search" }), "See all the pages that match"));
+  if (sources.length && !hasBlank(asked.q)) parts.push(paragraph(link({ do: "search" }), "See all the pages that match"));
   return { parts, notes };
 }
 

@@ -11,6 +11,8 @@ const FIELDS = {
 const PREVIEW_CHARACTERS = 300;
 const PREVIEW_LINES = 6;
 
+export const hasBlank = (question) => /_blank_/i.test(question);
+
 // The sources in a signature's outputs. An older model lacks some fields.
 export function sourcesOf(row, prefix = "") {
   const source = (_, n) => Object.entries(FIELDS).map(([key, name]) => [key, row[prefix + name]?.[n] ?? ""]);
@@ -88,7 +90,8 @@ function marks(source) {
 // `quoted` is the part of the post to mark when it is opened.
 export function actions(source, quoted = source.text) {
   const reading = source.text && inContext(source, quoted);
-  return element("div", { className: "actions" }, reading, served.qa.logged && marks(source));
+  const takesMarks = served.qa.logged && !hasBlank(asked().q); // A blank is judged by its entity.
+  return element("div", { className: "actions" }, reading, takesMarks && marks(source));
 }
 
 export function listed(heading, sources) {
