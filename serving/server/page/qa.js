@@ -105,7 +105,7 @@ async function posts(asked) {
 
 async function samples() {
   const [questions] = offers("qa", "samples") ? await predict("qa", "samples", [""]) : [[]];
-  const items = questions.filter(Boolean).map((q) => element("li", {}, element("a", { href: link({ q }) }, q)));
+  const items = questions.filter((q) => q && !hasBlank(q)).map((q) => element("li", {}, element("a", { href: link({ q }) }, q)));
   const parts = [element("h2", {}, "Try a question"), element("ul", { className: "samples" }, ...items)];
   return { parts: items.length ? parts : [] };
 }
