@@ -37,6 +37,7 @@ _TYPERS_CTRL_C = 130
 # Plain help: Rich's would double the time of `--help`, and read [qa] as markup.
 app = typer.Typer(
     help="Answers, search, tags and word vectors from your team's own text.\n\n"
+    "Start with demo, or with init and run. Then ask, search or serve.\n\n"
     "Example: clozeflow init docs/ -o clozeflow.toml && clozeflow run clozeflow.toml",
     no_args_is_help=True,
     add_completion=False,
@@ -67,7 +68,7 @@ for command in (
 app.command(context_settings=tfx.PASS_THROUGH)(tfx.tfx)
 
 vectors_app = typer.Typer(
-    help="Use the word vectors elsewhere.\n\nExample: clozeflow vectors export runs/demo v.txt",
+    help="Use the word vectors elsewhere.\n\nExample: clozeflow vectors export runs/wiki v.txt",
     no_args_is_help=True,
     rich_markup_mode=None,
 )

@@ -75,7 +75,7 @@ def ask(
 
     Example: clozeflow ask runs/wiki "How do I pin a version?"
 
-    Example: clozeflow ask runs/foldoc "_blank_ is a build tool for Scala" --context scala
+    Example: clozeflow ask runs/wiki "_blank_ is a build tool" --context scala
     """
     names = ["QUESTION"] if file is None else []
     model, rest = open_model(arguments, names, server, timeout, ca_file)

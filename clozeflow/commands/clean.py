@@ -15,7 +15,7 @@ def clean(
 ) -> None:
     """Free the artifacts of earlier runs. Pushed models, the report and the logs always stay.
 
-    Example: clozeflow clean runs/foldoc
+    Example: clozeflow clean runs/wiki
     """
     from rich.filesize import decimal
 

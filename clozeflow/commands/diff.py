@@ -28,7 +28,7 @@ def diff(
     That is: the entities, words or tags gained and lost, the questions newly right and newly
     wrong, the slices that moved, and the words whose neighbours changed most.
 
-    Example: clozeflow diff runs/foldoc qa 1 3
+    Example: clozeflow diff runs/wiki qa 1 3
     """
     from clozeflow.comparing import compare_versions
     from clozeflow.terminal.changes import describe_changes

@@ -25,10 +25,10 @@ def evaluate(
 ) -> None:
     """Score the models on test files.
 
-    A question whose answer the model does not know is a miss. A word pair or an analogy with an
-    unknown word is left out, and shows in the coverage.
+    A question names the posts that answer it (sources), phrases of a right excerpt (holds), or
+    entities (answers). A word pair or an analogy with an unknown word is left out.
 
-    Example: clozeflow evaluate runs/foldoc dev.jsonl EN-MEN-TR-3k.txt
+    Example: clozeflow evaluate runs/wiki questions.jsonl
     """
     from clozeflow import scoring
     from clozeflow.output_file import replacing

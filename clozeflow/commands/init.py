@@ -14,7 +14,9 @@ from corpora.errors import InputError
 
 def init(
     files: Annotated[list[str], typer.Argument(metavar="FILE…", help="Files, folders or globs.")],
-    encoding: Annotated[str, typer.Option(help="The files' encoding, such as cp1252.")] = "utf-8",
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="The files' encoding, such as cp1252.")
+    ] = "utf-8",
     no_encoder: Annotated[
         bool, typer.Option("--no-encoder", help="Use no encoder or reranker: download nothing.")
     ] = False,

@@ -16,7 +16,7 @@ def neighbors(
 ) -> None:
     """List the words nearest to WORD, with their cosines. It may be misspelt, or a phrase.
 
-    Example: clozeflow neighbors runs/foldoc compiler
+    Example: clozeflow neighbors runs/wiki deploy
     """
     model, [word] = open_model(arguments, ["WORD"], server, timeout, ca_file)
     with model:

@@ -12,7 +12,7 @@ from serving.store.withdrawal import quotes
 
 def rollback(
     output: Annotated[Path, typer.Argument(help="A run's output folder.")],
-    model: Annotated[
+    task: Annotated[
         str | None,
         typer.Argument(help="Which model, such as embeddings. Default: qa, if it is there."),
     ] = None,
@@ -24,15 +24,15 @@ def rollback(
 
     The version is verified first, and a damaged one is refused.
 
-    Example: clozeflow rollback runs/foldoc qa 1
+    Example: clozeflow rollback runs/wiki qa 1
     """
     from clozeflow.terminal.summary import MAY_QUOTE
     from components.corpus.delta import Delta, Fingerprints
     from components.task import tasks_in
     from tfx_pipeline.layout import Layout
 
-    pushed = stores(output, model)
-    kind = next((task.name for task in tasks_in(pushed)), min(pushed))
+    pushed = stores(output, task)
+    kind = next((each.name for each in tasks_in(pushed)), min(pushed))
     with Layout(output).lock():
         if address := publishing.linked(folder := storage.address(output)):
             publishing.fetch(folder, address)

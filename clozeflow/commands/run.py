@@ -8,7 +8,11 @@ import typer
 ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A TOML config.")]
 Overrides = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the config. Repeatable."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Override a key of the config, with TOML or a bare string. Repeatable.",
+    ),
 ]
 Verbose = Annotated[
     bool, typer.Option("--verbose", help="Show TensorFlow's, Beam's and TFX's own output.")
@@ -27,8 +31,8 @@ def run(
         bool,
         typer.Option(
             "--forget",
-            help="Train from nothing, then delete all earlier versions, exams, logs and caches, "
-            "here and at `publish`.",
+            help="Train from nothing, then delete all earlier versions, test sets, logs and "
+            "caches, here and at `publish`.",
         ),
     ] = False,
     new_scope: Annotated[
@@ -40,9 +44,9 @@ def run(
         ),
     ] = False,
 ) -> None:
-    """Train, evaluate and push the models. Exits with 3 if a gate refuses one.
+    """Train, evaluate and push the models. Exits with 3 if the gate refuses one.
 
-    Example: clozeflow run clozeflow.toml --set qa.model=bigru
+    Example: clozeflow run clozeflow.toml --set keep=5
     """
     from clozeflow import running
     from clozeflow.terminal import summary

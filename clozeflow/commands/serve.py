@@ -16,7 +16,9 @@ from serving import store, tf_serving
 def serve(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
     port: Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 is any.")] = 8500,
-    rest_port: Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 is any.")] = 8501,
+    rest_port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="PORT", help="For REST and the page; 0 is any.")
+    ] = 8501,
     host: Annotated[
         str, typer.Option(help="The address to listen on; 0.0.0.0 is all.")
     ] = "127.0.0.1",
@@ -37,7 +39,7 @@ def serve(
     This starts an embedded server, which also has a page to ask and search on. With
     --host 0.0.0.0 and models on a disk, it starts tensorflow_model_server if that is on PATH.
 
-    Example: clozeflow serve runs/foldoc
+    Example: clozeflow serve runs/wiki
     """
     store.kinds(model)
     if port == rest_port != 0:

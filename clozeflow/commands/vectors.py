@@ -32,7 +32,7 @@ def export(
 ) -> None:
     """Write the word vectors in word2vec format, as gensim and spaCy read it.
 
-    Example: clozeflow vectors export runs/foldoc vectors.bin
+    Example: clozeflow vectors export runs/wiki vectors.bin
     """
     from clozeflow.output_file import replacing
     from corpora.vector_files import MAX_WORD_BYTES, write_vectors
@@ -55,7 +55,12 @@ def synonyms(
     file: Annotated[Path, typer.Argument(help="The file to add to, such as synonyms.txt.")],
     threshold: Annotated[
         float,
-        typer.Option(min=0, max=1, help="The least cosine of two neighbours; 1 leaves them out."),
+        typer.Option(
+            min=0,
+            max=1,
+            metavar="COSINE",
+            help="The least cosine of two neighbours; 1 leaves them out.",
+        ),
     ] = THRESHOLD,
     exclude: Annotated[
         list[Path] | None,
@@ -67,7 +72,7 @@ def synonyms(
     Your lexicons' pairs and the entities' spellings are written as rules, and words with very close
     vectors as comments, to review. A later call adds only what is new, and keeps your edits.
 
-    Example: clozeflow vectors synonyms runs/foldoc synonyms.txt
+    Example: clozeflow vectors synonyms runs/wiki synonyms.txt
     """
     from clozeflow import synonym_file
     from clozeflow.output_file import EditedList

@@ -20,7 +20,7 @@ def versions(
 ) -> None:
     """List the pushed versions, with their scores and the fingerprints of their config and data.
 
-    Example: clozeflow versions runs/foldoc
+    Example: clozeflow versions runs/wiki
     """
     from components.task import tasks_in
 

@@ -34,10 +34,10 @@ class OutsideFiles(Section):
 class DataSettings(Section):
     posts: Sources = Field([], description="The text: files, folders or globs.")
     entities: Sources = Field(
-        [], description="The possible answers, one a line. Default: those seen in the data."
+        [], description="What a short answer or a blank may name. Default: the data's own entities."
     )
     propose_entities: bool = Field(
-        False, description="With no `entities`, also take the names found in the text as answers."
+        False, description="With no `entities`, also take the names found in the text."
     )
     synonyms: Sources = Field([], description="Other names for entities, such as tag synonyms.")
     lexicons: Sources = Field([], description="Related words, for the word vectors.")

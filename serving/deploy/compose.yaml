@@ -2,7 +2,7 @@
 #   OUTPUT=$PWD/runs/demo docker compose -f serving/deploy/compose.yaml up
 services:
   serving:
-    # Models pushed by commit 174b8a2 need 2.19.1: see docs/tf-serving.md.
+    # Models of clozeflow 0.1.0 need 2.19.1: see docs/deploying.md.
     image: tensorflow/serving:2.20.0
     # The image's own entry point serves a single model.
     entrypoint: [tensorflow_model_server]

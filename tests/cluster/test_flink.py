@@ -16,7 +16,7 @@ from serving.store import Store
 from tests.cluster.dump import write_site
 from tests.cluster.servers import BUCKET, HOST, TASK_MANAGERS, Cluster
 
-PAGE = (Path(__file__).parents[2] / "docs/cluster.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/deploying.md").read_text()
 SITES = ["dump/first", "dump/second"]
 PUBLISHED = f"s3://{BUCKET}/models"
 SMALL = {

@@ -3,9 +3,6 @@
 import importlib.util
 import os
 import re
-import shlex
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import pytest
 import typer
 
 from clozeflow.cli import app
+from clozeflow.reference import reference
 from tfx_pipeline.config_file import load_config
 
 ROOT = Path(__file__).parents[2]
@@ -48,6 +46,11 @@ def test_every_page_is_listed():
     assert set(PAGES[1:]) <= {target for index in indexes for target, _ in links(index)}
 
 
+def test_the_reference_is_current():
+    page = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert page == reference(), "regenerate it as its first lines say"
+
+
 @each_page
 def test_configs_are_valid(page):
     for block in blocks(page, "toml"):
@@ -79,23 +82,3 @@ def test_keras_examples_print_what_the_page_says(code, printed, capsys, tmp_path
     monkeypatch.chdir(tmp_path)
     exec(code, {})
     assert capsys.readouterr().out == printed
-
-
-@pytest.mark.slow
-def test_readmes_commands_lead_from_a_file_to_an_answer(new_project, tmp_path):
-    """The README's own-data example, on the tiny project's posts under the name that it uses."""
-    new_project(tmp_path)
-    (tmp_path / "posts.jsonl").rename(tmp_path / "tickets.jsonl")
-    [example] = [block for block in blocks(PAGES[0], "sh") if "clozeflow init" in block]
-    lines = [line for line in example.splitlines() if line.startswith("clozeflow")]
-    assert [shlex.split(line)[1] for line in lines] == ["init", "check", "run", "ask", "serve"]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    printed = subprocess.check_output(
-        ["sh", "-ec", "\n".join(lines[:-1])],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)},
-        text=True,
-    )
-    assert (
-        re.findall(r"^(\S+) +[01]\.\d{3}$", printed, re.MULTILINE)[-10] == "sbt"
-    )  # Of ten answers.

@@ -49,7 +49,7 @@ def test_a_hub_out_of_reach_is_named_with_the_ways_out(no_hub):
 
 
 def test_the_manuals_recipe_copies_every_file_that_is_read():
-    page = (Path(__file__).parents[3] / "docs/encoder.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/answers.md").read_text()
     patterns = re.findall(r"--include '(.+?)'", page)
     for name in (*repository.SMALL_FILES, repository.WEIGHTS):
         assert any(fnmatch(name, pattern) for pattern in patterns)

@@ -88,8 +88,8 @@ def test_mistakes_are_explained(on_cluster, cluster, line, message):
 
 
 def test_the_manuals_example(tfx, cluster, project):
-    page = (Path(__file__).parents[3] / "docs/kubeflow.md").read_text()
-    project.write_text("".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)))
+    page = (Path(__file__).parents[3] / "docs/deploying.md").read_text()
+    project.write_text(re.search(r"## Kubeflow\n.*?```toml\n(.*?)```", page, re.DOTALL)[1])
     lines = re.findall(r"^clozeflow tfx (.*)", page, re.MULTILINE)
     shown = [tfx(line.replace('"$KFP"', cluster.endpoint)) for line in lines]
     assert re.search(r"\| wiki +\| run-\d+ +\| PENDING", shown[-1])

@@ -19,7 +19,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: serving
-          # Models pushed by commit 174b8a2 need 2.19.1: see docs/tf-serving.md.
+          # Models of clozeflow 0.1.0 need 2.19.1: see docs/deploying.md.
           image: tensorflow/serving:2.20.0
           command: [tensorflow_model_server]
           args:
