@@ -1,10 +1,12 @@
 """What a team would build from search and a frozen encoder. It is given our passages and uses."""
 
+import functools
 from collections.abc import Sequence
 
 import bm25s
 import numpy as np
 import tensorflow as tf
+from nltk.stem import SnowballStemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.questions.runs import Run
@@ -17,12 +19,24 @@ from keras_models.text.names import NameFinder
 _VOTERS = 10
 
 
-def bm25(documents: Sequence[str], queries: Sequence[str]) -> np.ndarray:
-    """Scores, `[queries, documents]`, without English stop words."""
+def bm25(documents: Sequence[str], queries: Sequence[str], language: str = "english") -> np.ndarray:
+    """Scores, `[queries, documents]`, with stems and without stop words."""
+    stem = functools.cache(SnowballStemmer(language).stem)
+    tokenize = functools.partial(
+        bm25s.tokenize,
+        stopwords=language,
+        stemmer=lambda words: list(map(stem, words)),
+        show_progress=False,
+    )
     index = bm25s.BM25()
-    index.index(bm25s.tokenize(list(documents), show_progress=False), show_progress=False)
-    tokens = bm25s.tokenize(list(queries), return_ids=False, show_progress=False)
+    index.index(tokenize(list(documents)), show_progress=False)
+    tokens = tokenize(list(queries), return_ids=False)
     return np.stack([index.get_scores(query or [""]) for query in tokens])
+
+
+def hybrid(by_words: np.ndarray, by_meaning: np.ndarray, share: float = 0.3) -> np.ndarray:
+    """`share` is that of the words."""
+    return share * standardised(by_words) + (1 - share) * standardised(by_meaning)
 
 
 def standardised(scores: np.ndarray) -> np.ndarray:

@@ -2,6 +2,9 @@
 
 import json
 import os
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +12,9 @@ import clozeflow
 from benchmarks.prepare import newest
 from components.corpus.corpus import Corpus
 from components.passages.stored import StoredPassages
+from components.tasks.qa.wording import wording_of
 from keras_models.catalogue import Catalogue
+from keras_models.retrieval.retriever import Retriever
 
 
 class Run(NamedTuple):
@@ -23,20 +28,46 @@ class Run(NamedTuple):
         return StoredPassages(newest(self.output, "Passages/passages"))
 
     @property
+    def corpus(self) -> Corpus:
+        return Corpus(newest(self.output, "ExampleGen/corpus"))
+
+    @property
     def catalogue(self) -> Catalogue:
-        return Corpus(newest(self.output, "ExampleGen/corpus")).catalogue
+        return self.corpus.catalogue
+
+    def retriever(self, language: Any, has_encoder: bool) -> Retriever:
+        """One over the run's passages, with the weights that every model starts from."""
+        stored = self.passages
+        table, encoder = stored.table(), stored.encoder() if has_encoder else None
+        vectors = stored.vectors().of(table["key"].to_numpy()) if encoder else None
+        wording = wording_of(self.corpus, None, filter(None, [encoder]))
+        return Retriever(table, encoder, vectors, language=language, wording=wording)
 
 
 def run(output: Path, data: dict[str, Any], encoder: str | None, **qa: Any) -> Run:
+    config = {"data": data, "qa": {"quote": True, **qa}}
+    return _run(output, config | ({"encoder": {"model": encoder}} if encoder else {}))
+
+
+def from_init(output: Path, *arguments: str | Path, for_search: bool = False) -> Run:
+    """Runs the config that `init` prints.
+
+    Args:
+        for_search: Saves the time of the entities and the reranker, which a search does not use.
+    """
+    command = [sys.executable, "-m", "clozeflow", "init", *map(str, arguments)]
+    config = tomllib.loads(subprocess.check_output(command, text=True))
+    if for_search:
+        config.pop("reranker", None)
+        config["data"].pop("propose_entities", None)
+    return _run(output, config)
+
+
+def _run(output: Path, config: dict[str, Any]) -> Run:
     """Runs the config, unless the folder holds a finished run."""
     done = output / "minutes.json"
     if not done.exists():
-        config = {"output": str(output), "data": data, "qa": {"quote": True, **qa}}
         before = os.times()
-        clozeflow.run(config | ({"encoder": {"model": encoder}} if encoder else {}))
+        clozeflow.run(config | {"output": str(output)})
         done.write_text(json.dumps((sum(os.times()[:4]) - sum(before[:4])) / 60))
     return Run(output, json.loads(done.read_text()))
-
-
-def wiki(data: Path) -> dict[str, Any]:
-    return {"posts": [f"{data}/wiki/pages"], "entities": f"{data}/wiki/entities.txt"}

@@ -54,7 +54,7 @@ def fit(model: Answerer, examples: Sequence[Example], is_right: Judge) -> dict[s
     judged = [example for example in ordinary if example.sources or example.holds]
     figures: dict[str, float] = {"judged_questions": len(judged)} if judged else {}
     if judged:
-        _fit_passages(model.retriever, judged[:_MOST_SEARCHED], is_right)
+        fit_passages(model.retriever, judged[:_MOST_SEARCHED], is_right)
     blanks = [example for example in examples if example.cloze is not None]
     if not (model.entities and model.entities.adds_to_blanks):
         blanks = []
@@ -75,7 +75,8 @@ def fit(model: Answerer, examples: Sequence[Example], is_right: Judge) -> dict[s
     return figures
 
 
-def _fit_passages(retriever: Retriever, examples: Sequence[Example], is_right: Judge) -> None:
+def fit_passages(retriever: Retriever, examples: Sequence[Example], is_right: Judge) -> None:
+    """Fits the search's weights to questions that have `sources` or `holds`."""
     total, index = retriever.total(), retriever.passages
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string)], autograph=False)
