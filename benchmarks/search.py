@@ -20,7 +20,10 @@ from corpora.questions import is_right
 from keras_models.answering.fitting import Example, fit_passages
 from keras_models.retrieval.retriever import Retriever
 
-ENGLISH = "cranfield eclipse-duplicates stackfaq scifact covid-qa qed-nq squad2 xquad-en".split()
+ENGLISH = (
+    *("cranfield", "eclipse-duplicates", "stackfaq", "scifact"),
+    *("covid-qa", "qed-nq", "squad2", "xquad-en"),
+)
 LANGUAGES = {"xquad-de": "german", "xquad-es": "spanish"}
 _JUDGED, _SHARES = 100, np.linspace(0, 1, 11)
 _COLUMNS = (
@@ -61,7 +64,9 @@ def of_peers(data: sets.SearchSet, run: runs.Run, language: str) -> dict[str, fl
     texts = [f"{post['title']}\n{post['text']}".strip() for post in posts]
     ids, asked = np.array([post["id"] for post in posts]), [query["question"] for query in queries]
 
-    def figure(scores: np.ndarray, half: slice = slice(len(data.dev), None)) -> float:
+    dev, test = slice(len(data.dev)), slice(len(data.dev), None)
+
+    def figure(scores: np.ndarray, half: slice = test) -> float:
         return ndcg(queries[half], ids[np.argsort(-scores[half])[:, :10]])
 
     by_words = peers.bm25(texts, asked, language)
@@ -71,7 +76,7 @@ def of_peers(data: sets.SearchSet, run: runs.Run, language: str) -> dict[str, fl
         np.save(kept, encoder.encode(texts))
     by_meaning = encoder.encode(asked, "query") @ np.load(kept).T
     sums = (peers.hybrid(by_words, by_meaning, share) for share in _SHARES)
-    best = max(sums, key=lambda scores: figure(scores, slice(len(data.dev))))
+    best = max(sums, key=lambda scores: figure(scores, dev))
     return {"BM25": figure(by_words), "encoder": figure(by_meaning), "sum": figure(best)}
 
 

@@ -123,7 +123,9 @@ def _read(model: Place, source: Source) -> tuple[Task, str, list[Row]]:
     store.resolve(model, task.name)
     examples = list(task.load_exam().read(kind, source))
     if not examples:
-        raise InputError(f"{source.path}: the file has no records.\nLeave it out.")
+        raise InputError(
+            f"{source.path}: the file has no records, or none that was judged.\nLeave it out."
+        )
     for number, example in enumerate(examples, 1):
         length = max(len(value) for value in ("", *example.values()) if isinstance(value, str))
         if length > MAX_ROW_CHARACTERS:

@@ -7,10 +7,13 @@ Each request is a line, and so is each mark that a reader gave a source. Both ha
 from collections.abc import Iterable, Iterator
 
 from corpora.records import Reject
-from corpora.tables.columns import Cells, Row
+from corpora.tables.columns import Cells, Columns, Row
 
 RIGHT, WRONG = "sources", "wrong_sources"
 NAMES = {"time": "time", "version": "version", WRONG: "wrongsources"}
+_LOGGED = "time", "version", "question", "found"
+REQUESTS = Columns({name: name for name in _LOGGED}, _LOGGED)
+"""The columns by which a log is known, even if nobody has judged its first lines."""
 
 _ANSWERS = {"answer", "answers", "holds"}
 

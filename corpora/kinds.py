@@ -8,6 +8,7 @@ from corpora import (
     archives,
     entities,
     folders,
+    judgements,
     lexicons,
     ppdb,
     questions,
@@ -92,7 +93,7 @@ def has_columns(source: Source, columns: Columns) -> bool:
 
 
 def _by_columns(source: Source) -> str | None:
-    if _holds_questions(source):
+    if has_columns(source, judgements.REQUESTS) or _holds_questions(source):
         return "questions"
     layout = layout_of(source)
     is_nested = any("." in layout.roles.get(role, "") for role in ("text", "title"))

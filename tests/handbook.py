@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
@@ -36,6 +35,7 @@ PAGES = {
     "design.md": ("Design", "Designers draw wireframes in Figma.", ""),
     "ops/vault.md": ("Vault", _VAULT, "ops"),
 }
+_ALSO_ASKED = "where what we scans images trivy many does gym gives discount on safe somewhere"
 CATALOGUE = Catalogue(
     ["Unanet", "Slack", "Zoom", "LastPass", "Figma", Entity("trivy", description="Scans images.")]
 )
@@ -56,8 +56,8 @@ def answerer_of(folder=None, quote=True, has_entities=True, adds_to_blanks=True)
     encoder = reranker = of_passages = of_uses = entities = None
     if folder:
         # Each word gets a random vector, so texts are alike if they share words.
-        tests = [Path(__file__), Path(__file__).parent / "serving/test_ordinary_questions.py"]
-        words = re.findall("[a-z]+", " ".join([*map(Path.read_text, tests), *UNRELATED]).lower())
+        texts = [*(post.text for post in posts()), *UNRELATED, _ALSO_ASKED]
+        words = re.findall("[a-z]+", " ".join(texts).lower())
         encoder = SentenceEncoder.from_pretrained(
             write_encoder(folder / "encoder", words, width=128)
         )

@@ -81,6 +81,16 @@ class Familiarity(Sign):
 
 
 @register
+class Strangeness(Sign):
+    """Minus how far that falls short of half. Then the few words that match have no rivals."""
+
+    first_weight, without_encoder = (0, 0, 0), (8.0, 8.0, 0)
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return -ops.relu(0.5 - features["known"])
+
+
+@register
 class Approval(Sign):
     """The reranker's logit for the first source."""
 

@@ -22,6 +22,7 @@ from keras_models.text.names import NameFinder
 
 # How far behind the best passage one must be for its vote to count 1 / e as much.
 _WORDS_BEHIND, _MEANING_BEHIND = 2.0, 0.067
+_UNRELATED = 0.35  # The cosine of a passage that has nothing to do with the question.
 _POST_SHARE = 1 / 3  # Of a passage's meaning, when it votes.
 
 
@@ -74,10 +75,9 @@ class EntityRanker(tf.Module):
         by_words, hidden = found["by_words"], found["hidden"]
         hidden_uses = tf.gather(tf.pad(hidden_posts, [[0, 0], [0, 1]]), self.use_posts, axis=1)
         hidden_uses |= is_from(self.index.threads, thread)
-        has_match = tf.cast(tf.reduce_any(by_words > 0, 1, keepdims=True), tf.float32)
         voters = tf.where(by_words > 0, by_words / _WORDS_BEHIND, NEVER)
         features = {
-            "word_votes": has_match * self.mentions.votes(voters),
+            "word_votes": self.mentions.votes(voters, 0.0),
             **self.index.by_words(terms_of(found["words"], self.retriever.language), hidden_uses),
             "passage_counts": self.mentions.passage_counts(hidden),
             "named": self.named(found["words"], tf.ones_like(thread, tf.float32)[:, None]),
@@ -88,7 +88,7 @@ class EntityRanker(tf.Module):
             of_posts = self.retriever.passages.of_posts(found["post_cosines"])
             cosines = found["cosines"] + _POST_SHARE * (of_posts - found["cosines"])
             voters = tf.where(hidden, NEVER, cosines / _MEANING_BEHIND)
-            features["meaning_votes"] = self.mentions.votes(voters)
+            features["meaning_votes"] = self.mentions.votes(voters, _UNRELATED / _MEANING_BEHIND)
             features |= self.index.by_meaning(found["vector"], hidden_uses)
         return features
 

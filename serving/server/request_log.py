@@ -97,7 +97,7 @@ def _records(
         is_long = sum(map(len, asked.values())) > MAX_ROW_CHARACTERS
         if reply.get("problem") or is_long or not _is_question(asked[key]):
             continue
-        only = {name: asked[name] for name in ("tags", "under") if asked.get(name)}
+        only = {name: own for name, own in asked.items() if own and name not in (key, "context")}
         yield {
             "question": asked[key],
             **outcome(asked, reply),

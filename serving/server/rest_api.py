@@ -103,7 +103,8 @@ async def _mark(manager: Manager, log: RequestLog, request: web.Request) -> web.
         mark = None
     match mark:
         case {"question": str(question), "source": str(source), "right": bool(is_right)}:
-            log.mark(manager.find("qa", None, "").version, question, source, is_right)
+            asked = (own for own in manager.served.values() if "search" in own.signatures)
+            log.mark(max((own.version for own in asked), default=0), question, source, is_right)
             return web.json_response({})
     raise rest_json.invalid('A mark is {"question": TEXT, "source": ID, "right": true or false}')
 

@@ -1,9 +1,9 @@
 import keras
 import numpy as np
 import pytest
-from keras_models.answering.scorers import EntityScorer
 
 from keras_models import scoring
+from keras_models.answering.entity_scorers import EntityScorer
 from keras_models.qa.scorers.registry import ClozeScorer
 from keras_models.qa.settings import QASettings
 from keras_models.scoring import Scorer, ScoreSum, register

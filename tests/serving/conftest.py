@@ -120,7 +120,7 @@ class QuotingQA(TinyQA):
     """Also takes a question that ends in `?`, but knows only about building. It has two posts."""
 
     answerable = r"(?s).*(\b_blank_\b.*|\?)"
-    inputs = TinyQA.inputs | {"wide": 2, "search": 1, "samples": 1}
+    inputs = TinyQA.inputs | {"wide": 2, "search": 1, "samples": 1, "exam": 4}
     posts = {
         "ids": ["tools/sbt.md", "17"],
         "titles": ["<b>Tools</b>", ""],
@@ -148,9 +148,10 @@ class QuotingQA(TinyQA):
             outputs[name] = tf.gather(outputs[name], [0, 1] + [2] * 98, axis=1)
         return outputs
 
-    def evaluation(self, question, context, answer):
-        answered = self.explain(question, context)["answered"]
-        return super().evaluation(question, context, answer) | {"answered": answered}
+    def exam(self, question, context, answer, thread):
+        given = self.explain(question, context)
+        said = {"answered": given["answered"], "prediction": given["answers"][:, 0]}
+        return self.evaluation(question, context, answer) | said
 
     def search(self, text):
         filled = text != ""

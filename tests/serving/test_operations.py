@@ -71,8 +71,8 @@ def test_the_log_is_a_file_of_questions(embedded, tiny_output, tmp_path, invoke)
     path = embedded.request_log.rename(tmp_path / "questions.jsonl")
     printed = invoke(ask, "--file", path, "--server", embedded.address)
     assert [json.loads(line)["answers"][0] for line in printed.splitlines()] == ["maven", "sbt"]
-    with pytest.raises(InputError, match="answer"):  # Its guesses do not pass for answers.
-        list(strict(read_questions(Source(path=str(path)))))
+    with pytest.raises(InputError, match="judged"):  # Its guesses do not pass for answers.
+        clozeflow.evaluate(tiny_output, path)
 
     path.write_text("".join(json.dumps(row | {"answer": "sbt"}) + "\n" for row in logged))
     first, _ = strict(read_questions(Source(path=str(path))))

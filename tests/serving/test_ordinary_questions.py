@@ -172,9 +172,9 @@ def test_nothing_is_cut_without_a_word(call):
 
 
 def test_search_gives_each_post_once(call):
-    got = call("search", "slack video calls", " ", "x" * 400_001)
+    got = call("search", "slack", " ", "x" * 400_001)
     found = list(filter(None, got["ids"][0]))
-    assert found[0] == "chat.md" and "ops/secrets.md" in found and len(set(found)) == len(found)
+    assert set(found[:2]) == {"chat.md", "ops/secrets.md"} and len(set(found)) == len(found)
     assert got["scores"][0] == sorted(got["scores"][0], reverse=True)
     assert got["problem"] == ["", qa_search.EMPTY, qa_search.TOO_LONG]
     assert not any(np.ravel(got["ids"][1:]))

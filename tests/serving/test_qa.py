@@ -167,7 +167,7 @@ SESSION = """
 import json, sys
 import tensorflow as tf, tensorflow_text
 values = {"question": "_blank_ builds", "context": "scala", "answer": "sbt", "name": "scalla"}
-values |= {"thread": "", "text": "sbt"}
+values |= {"thread": "", "text": "sbt", "tags": "", "under": "", "role": "query", "id": "1"}
 results = {}
 with tf.compat.v1.Session(graph=tf.Graph()) as session:
     graph = tf.compat.v1.saved_model.load(session, ["serve"], sys.argv[1])

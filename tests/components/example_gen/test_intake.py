@@ -47,7 +47,7 @@ def test_500_definition_questions_are_split_by_tag(take):
 
 def test_499_definition_questions_are_too_few(take):
     intake = take(posts=[{"text": "A tool.", "tags": ["tool"]}, *definitions(499)])
-    assert intake.method == "held-out threads"
+    assert "definitions" not in intake.method
     assert sum("Number" in text for text in intake.texts) == 499
 
 

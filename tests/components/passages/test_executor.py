@@ -26,7 +26,13 @@ def run(tmp_path, monkeypatch):
             artifacts[name][0].uri = str(folder / name)
         shards = [[Post(text, id="1", thread=text)] for text in texts]
         write_corpus(folder / "corpus", shards, Catalogue(names), cache=tmp_path / "cache")
-        settings = {"encoder": None, "code": "", "cold": cold}
+        settings = {
+            "encoder": None,
+            "reranker": None,
+            "language": "english",
+            "code": "",
+            "cold": cold,
+        }
         cut.clear()
         executor.Executor().Do(artifacts, artifacts, {"settings_json": json.dumps(settings)})
         return StoredPassages(str(folder / "passages")), sorted(cut)

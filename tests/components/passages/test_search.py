@@ -20,7 +20,7 @@ def search(posts, *texts, language="english"):
 
 def test_what_is_typed_exactly_is_found_first():
     posts = {
-        "prose": "Upgrade a package. To upgrade a package, name the package. No such file is found.",
+        "prose": "Upgrade a package. To upgrade a package, name the package. No file is found.",
         "flag": f"{FILLER} --upgrade-package",
         "error": f"{FILLER} error: file not found",
         "words": "Error not found: file. A file error is not found.",

@@ -71,7 +71,7 @@ class Reading:
         found |= {"answered": True, "confidence": 0.5}
         if signature == "search":
             found = {"ids": self._ids, "problem": "" if self._ids[0] else "No passages."}
-        return [{"rank": 1} if signature == "exam" else found for _ in rows]
+        return [{"rank": 1, "baseline_rank": 0} if signature == "exam" else found for _ in rows]
 
 
 def marked(model, examples):

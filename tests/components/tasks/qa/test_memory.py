@@ -138,7 +138,7 @@ def test_explain_has_a_fixed_width_and_only_ops_that_tf_serving_links(exported):
 def test_ask_shows_the_facts(exported, capsys):
     from clozeflow.commands.ask import ask
 
-    ask([str(exported), "_blank_ makes it"], ["the-new-thing"], explain=True)
+    ask([str(exported), "_blank_ makes it"], context=["the-new-thing"], explain=True)
     assert "company11 makes the-new-thing" in capsys.readouterr().out
 
 

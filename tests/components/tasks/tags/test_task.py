@@ -50,7 +50,7 @@ def train(folder, posts=POSTS, served=None, keeps_weights=False, **settings):
     corpus = write_corpus(folder / "corpus", [posts], CATALOGUE, held_out=["held"])
     now, then = Fingerprints.of(corpus), Fingerprints.read(served and str(served / "details"))
     now.write(str(folder / "details"))
-    StoredPassages(str(folder / "passages")).write_encoder(None)
+    StoredPassages(str(folder / "passages")).write_models(None, None)
     job = Job(
         corpus,
         settings,
