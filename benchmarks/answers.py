@@ -159,7 +159,7 @@ def main() -> None:
     with qa_data.work_folder(options.work) as work:
         for name in options.sets:
             posts, rows = read(name, options.data, work, options.dev)
-            run = runs.from_init(work / name, posts)
+            run = runs.from_init(work / name, posts, entities=name != "covid-qa")
             if measure(name, run, rows[: options.questions], not options.dev) < TARGETS.get(
                 name, 0
             ):

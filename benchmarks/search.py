@@ -135,7 +135,7 @@ def main() -> None:
             halves = (data.test, data.dev) if options.dev else (data.dev, data.test)
             data = sets.SearchSet(data.posts_file, *(half[: options.queries] for half in halves))
             output = work / "-".join(["search", folder.name, *(Path(f).name for f in flags[-1:])])
-            run = runs.from_init(output, data.posts_file, *flags, for_search=True)
+            run = runs.from_init(output, data.posts_file, *flags, entities=False, reranker=False)
             row = of_peers(data, run, language) | of_variants(data, run, language)
             rows[folder.name] = row = row | as_served(data, run)
             print_row(folder.name, str(len(data.test)), *_cells(row))

@@ -49,18 +49,19 @@ def run(output: Path, data: dict[str, Any], encoder: str | None, **qa: Any) -> R
     return _run(output, config | ({"encoder": {"model": encoder}} if encoder else {}))
 
 
-def from_init(output: Path, *arguments: str | Path, for_search: bool = False) -> Run:
+def from_init(
+    output: Path, *arguments: str | Path, entities: bool = True, reranker: bool = True
+) -> Run:
     """Runs the config that `init` prints.
 
-    Args:
-        for_search: Saves the time of the entities and the reranker, which a search does not use.
+    To save time, it may do without `entities`, which no search or excerpt uses, and without the
+    `reranker`, which no search does.
     """
     command = [sys.executable, "-m", "clozeflow", "init", *map(str, arguments)]
     config = tomllib.loads(subprocess.check_output(command, text=True))
-    if for_search:
-        config.pop("reranker", None)
+    if not entities:
         config["data"].pop("propose_entities", None)
-    return _run(output, config)
+    return _run(output, {key: own for key, own in config.items() if reranker or key != "reranker"})
 
 
 def _run(output: Path, config: dict[str, Any]) -> Run:
