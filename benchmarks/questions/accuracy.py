@@ -1,12 +1,9 @@
-"""The served model's answers to ordinary questions, beside its peers'.
+"""The entities that the served model names on a wiki, beside its peers'.
 
 python -m benchmarks.questions.accuracy --data ../shared/data
 """
 
-import json
-import statistics
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,29 +12,21 @@ import numpy as np
 
 import clozeflow
 from benchmarks import qa_data
-from benchmarks.questions import runs
+from benchmarks.questions import runs, sets
+from benchmarks.questions.overlap import twins
 from benchmarks.questions.peers import Peers
 from benchmarks.tables import print_header, print_row
 from corpora.records import entity_name
-from keras_models.encoder.settings import LARGE, SMALL
 
 DEV = Path(__file__).parents[1] / "wiki-dev.jsonl"
-# Each run's encoder, and the top-1 accuracy that it should reach.
-RUNS = {
-    "wiki-mpnet": (LARGE, 72),
-    "wiki-minilm": (SMALL, 58),
-    "wiki-none": (None, 45),
-    "foldoc-minilm": (SMALL, 32),
-}
+# What `init` is given, and the share of right first entities to reach.
+RUNS = {"wiki": (("pages", "entities.txt"), 72), "wiki-without-list": (("pages",), 0)}
 
 Row = dict[str, Any]
 
 
 def read(path: Path) -> list[Row]:
-    rows = list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
-    return [
-        r | {"answers": set(map(entity_name, r.get("answers", [r.get("answer")])))} for r in rows
-    ]
+    return [row | {"answers": set(map(entity_name, row["answers"]))} for row in sets.lines(path)]
 
 
 def share(values: Sequence[bool]) -> str:
@@ -57,25 +46,17 @@ def marks(rows: list[Row], ranked: list[list[str]], pages: Sequence[list[str]] =
 
 def measure(name: str, run: runs.Run, rows: list[Row]) -> float:
     """Prints our row and the peers'. Returns our top 1."""
-    questions, replies, seconds = [row["question"] for row in rows], [], []
+    questions = [row["question"] for row in rows]
     with clozeflow.load(run.output) as model:
-        for question in questions:
-            started = time.perf_counter()
-            replies.append(model.ask(question))
-            seconds.append(time.perf_counter() - started)
+        replies = list(map(model.ask, questions))
     ranked = [[answer.name for answer in reply] for reply in replies]
     ours = marks(rows, ranked, [[source.id for source in reply.sources] for reply in replies])
-    answered = np.array([reply.answered for reply in replies])
+    answered, has_short = np.array([(reply.answered, bool(reply.short)) for reply in replies]).T
     has_answer = np.array([bool(row["answers"]) for row in rows])
-    timing = f"{1000 * statistics.median(seconds):.0f}", f"{run.minutes:.1f}"
-    print_row(
-        name,
-        "clozeflow",
-        *ours,
-        share(answered[has_answer]),
-        share(~answered[~has_answer]),
-        *timing,
-    )
+    pairs = zip(rows, replies, strict=True)
+    is_right = np.array([entity_name(reply.short) in row["answers"] for row, reply in pairs])
+    shares = answered[has_answer], ~answered[~has_answer], has_short[has_answer]
+    print_row(name, "clozeflow", *ours, *map(share, (*shares, is_right[has_short])))
 
     peers, names = Peers(run, questions), np.array(run.catalogue.answers)
     scores = peers.passage_scores()
@@ -93,22 +74,17 @@ def main() -> None:
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--dev", action="store_true", help="Ask the wiki the questions to tune on.")
     options = parser.parse_args()
+    dev, test = read(DEV), read(options.data / "wiki/questions.jsonl")
+    if overlap := twins(dev, test):
+        sys.exit(f"{DEV} asks what the test does: {overlap[0]['question']}")
+    figures = "top 1", "paraphrased", "top 5", "right page", "answered", "declined"
+    print_header("run", "model", *figures, "`short` given", "right of those")
     missed = []
     with qa_data.work_folder(options.work) as work:
-        done = {}
         for name in options.runs:
-            is_wiki = name.startswith("wiki")
-            data = runs.wiki(options.data) if is_wiki else qa_data.foldoc(options.data)["data"]
-            done[name] = runs.run(work / name, data, RUNS[name][0])
-        figures = "top 1", "paraphrased", "top 5", "right page", "answered", "declined"
-        print_header("run", "model", *figures, "ms a question", "CPU minutes to run")
-        for name, run in done.items():
-            wiki = DEV if options.dev else options.data / "wiki/questions.jsonl"
-            path = wiki if name.startswith("wiki") else options.data / "foldoc/describe-dev.jsonl"
-            missed += [name] * (measure(name, run, read(path)) < RUNS[name][1])
-        if foldoc := done.get("foldoc-minilm"):
-            blanks = json.loads((foldoc.output / "metrics.json").read_text())["qa"]["summary"]
-            print(f"\nFOLDOC dev blanks: {blanks}")
+            files, target = RUNS[name]
+            run = runs.from_init(work / name, *(options.data / "wiki" / file for file in files))
+            missed += [name] * (measure(name, run, dev if options.dev else test) < target)
     if missed and not options.dev:
         sys.exit(f"Below the target: {', '.join(missed)}")
 

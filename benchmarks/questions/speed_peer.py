@@ -1,45 +1,43 @@
 """The peer of `speed`. For each line read, it answers the questions and prints the mean seconds."""
 
 import json
+import re
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-import torch
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import CrossEncoder, SentenceTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
+
+_PASSAGES, _SENTENCES, _PAIR_TOKENS, _BATCH = 10, 16, 192, 4
 
 
 class Peer:
-    """Encodes the question, searches passages and uses by meaning and by words, and sums."""
+    """Searches by meaning and by words, and reranks as many passages and sentences as we do."""
 
     def __init__(self, folder: Path) -> None:
-        texts, vectors = (
-            json.loads((folder / "texts.json").read_text()),
-            np.load(folder / "vectors.npz"),
-        )
-        self.questions, self._encoder = texts["questions"], SentenceTransformer(texts["model"])
-        self._passages, self._uses = (
-            torch.from_numpy(vectors[name]) for name in ("passages", "uses")
-        )
-        self._entity_of = torch.tensor(texts["entity_of"])
-        self._named = torch.zeros(len(texts["named"]), int(self._entity_of.max()) + 1)
-        for passage, entities in enumerate(texts["named"]):
-            self._named[passage, entities] = 1
-        self._words = TfidfVectorizer(dtype=np.float32)
-        self._index = self._words.fit_transform(texts["passages"] + texts["uses"]).T.tocsr()
+        texts = json.loads((folder / "texts.json").read_text())
+        self.questions, self._passages = texts["questions"], texts["passages"]
+        self._encoder = SentenceTransformer(texts["encoder"]).float()
+        self._reranker = CrossEncoder(texts["reranker"], max_length=_PAIR_TOKENS)
+        self._vectors, self._words = np.load(folder / "vectors.npy"), TfidfVectorizer()
+        self._index = self._words.fit_transform(self._passages).T.tocsr()
 
-    @torch.inference_mode()
-    def ask(self, question: str) -> tuple[list[int], list[int]]:
-        query = self._encoder.encode(question, convert_to_tensor=True, show_progress_bar=False)
-        words = torch.from_numpy((self._words.transform([question]) @ self._index).toarray()[0])
-        passages = self._passages @ query + words[: len(self._passages)]
-        uses = self._uses @ query + words[len(self._passages) :]
-        votes = torch.softmax(passages * 15, 0) @ self._named
-        best = torch.zeros_like(votes).scatter_reduce(0, self._entity_of, uses, "amax")
-        scores = torch.softmax(torch.log(votes + 1e-3) + 8 * best, 0)
-        return scores.topk(10).indices.tolist(), passages.topk(3).indices.tolist()
+    def ask(self, question: str) -> str:
+        scores = self._vectors @ self._encoder.encode(question, show_progress_bar=False)
+        scores += (self._words.transform([question]) @ self._index).toarray()[0] / 4
+        best = self._reranked(
+            question, [self._passages[i] for i in np.argsort(-scores)[:_PASSAGES]]
+        )
+        sentences = [own for text in best for own in re.split(r"(?<=[.!?])\s+", text)]
+        return self._reranked(question, sentences[:_SENTENCES])[0]
+
+    def _reranked(self, question: str, texts: list[str]) -> list[str]:
+        texts = sorted(texts, key=len)  # Small batches of like lengths waste little on padding.
+        pairs = [(question, text) for text in texts]
+        logits = self._reranker.predict(pairs, batch_size=_BATCH, show_progress_bar=False)
+        return [texts[i] for i in np.argsort(-logits)]
 
 
 if __name__ == "__main__":
