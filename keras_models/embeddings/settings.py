@@ -12,7 +12,7 @@ _PAPER = {
     "sample": 0.0,
     "epochs": 2,
     "learning_rate": 0.025,
-    "lexicon_passes": 8,
+    "lexicon_passes": 100,
     "lexicon_pull": 0.0,
     "spelling_pull": 0.0,
     "phrases": False,
@@ -65,7 +65,10 @@ class EmbeddingsSettings(BaseModel):
         "all", description="Whether the score scales every RCM sample's step, or only the pair's."
     )
     lexicon_passes: int = Field(
-        2, ge=0, le=10_000, description="RCM's passes over the lexicon while the text is trained."
+        2,
+        ge=0,
+        le=10_000,
+        description="RCM's passes over the lexicon; `paper` stops sooner if the text ends.",
     )
     lexicon_rate: float = Field(
         1e-3, gt=0, description="RCM's first rate; 1e-4 for the scores `joint` and `threshold`."

@@ -16,6 +16,8 @@ from keras_models.embeddings.settings import EmbeddingsSettings
 _SMALLEST_CHUNK, _LARGEST_CHUNK, _CHUNKS = 2048, 65536, 64
 _MOST_PAIRS = 4096
 _PAPERS_PASSES = 100
+# The authors' code runs one RCM thread beside two of CBOW, and stops it when the text ends.
+_PAPERS_WORDS_A_PAIR = 2
 # The paper exports the output rows after two epochs, too few to even out shared negatives' noise.
 _PAPERS_DRAWS = 8
 
@@ -105,6 +107,11 @@ class Training:
         self._lexicon = PairSampler(
             pairs, evidence, self._sampler, settings.score, settings.threshold, settings.scaling
         )
+        self._plain_epochs, self._passes = 0, float(settings.lexicon_passes)
+        if settings.preset == "paper":
+            self._plain_epochs = self.epochs // 2
+            steps = (self.epochs - self._plain_epochs) * self._words / _PAPERS_WORDS_A_PAIR
+            self._passes = min(self._passes, steps / max(len(pairs), 1))
         self._chunk = int(np.clip(len(text) // _CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK))
         self._chunks = math.ceil(len(text) / self._chunk)
         decay, power = decay_of(counts, settings), context_power(settings)
@@ -160,7 +167,7 @@ class Training:
         The paper trains on the text alone and then, with its rates reset, jointly. By default all
         the epochs are one joint phase.
         """
-        plain = self.epochs // 2 if self._settings.preset == "paper" else 0
+        plain = self._plain_epochs
         first, length = (0, plain) if epoch < plain else (plain, self.epochs - plain)
         return (epoch - first + step / self._chunks) / length, epoch >= plain
 
@@ -174,7 +181,7 @@ class Training:
         )
 
         # The lexicon's passes are spread evenly through the text.
-        total = joint * self._settings.lexicon_passes * len(self._lexicon)
+        total = joint * self._passes * len(self._lexicon)
         first, last, rcm_loss = round(now * total), round(then * total), 0.0
         for start in range(first, last, _MOST_PAIRS):
             places = np.arange(start, min(start + _MOST_PAIRS, last)) % len(self._lexicon)
@@ -186,5 +193,5 @@ class Training:
         """The paper's rate falls over 100 passes, however few of them are made."""
         settings = self._settings
         if settings.preset == "paper":
-            position *= min(settings.lexicon_passes / _PAPERS_PASSES, 1)
+            position *= min(self._passes / _PAPERS_PASSES, 1)
         return settings.lexicon_rate * (1 - position)

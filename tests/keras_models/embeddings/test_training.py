@@ -62,3 +62,17 @@ def test_the_papers_lexicon_rate_falls_over_100_passes(preset, passes, share):
     run = training(np.arange(9000) % 90, [(0, 1), (1, 0)], **settings)
     halfway = 3 if preset == "paper" else 2
     assert run.run_epoch(halfway)["lexicon_rate"] == pytest.approx(0.01 * share)
+
+
+@pytest.mark.parametrize(
+    ("preset", "relatives", "steps"),
+    # 9,000 words last for 4,500 steps, and the paper makes 100 passes at most. The default makes 2.
+    [("paper", 40, 4500), ("paper", 10, 100 * 20), ("default", 40, 2 * 80)],
+)
+def test_the_papers_rcm_stops_when_the_text_ends(preset, relatives, steps):
+    pairs = [pair for word in range(1, relatives + 1) for pair in [(0, word), (word, 0)]]
+    run, seen = training(np.arange(9000) % 90, pairs, preset=preset, epochs=2), []
+    run.engine.train_pairs = lambda pairs, rate: seen.extend(pairs.words) or 0.0
+    for epoch in range(2):
+        run.run_epoch(epoch)
+    assert len(seen) == steps
