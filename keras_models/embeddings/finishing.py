@@ -15,6 +15,9 @@ _OUTPUT_WEIGHT = 1.5
 # The share of the directions that is damped before the pulls and, since they favour the strongest
 # directions, after them.
 _DAMPED_BEFORE, _DAMPED_AFTER = 0.025, 0.1
+# The shares of `spelling_pull` before and after the lexicon's pull. That draws a word's forms and
+# its synonyms together alike, so the second tells `walked` from `walks` and `strolled` again.
+_SPELT_BEFORE, _SPELT_AFTER = 2 / 3, 0.2
 _WORDS_A_DIRECTION = 10  # With fewer, the strongest directions are all that was learnt.
 _ROWS = 8192  # Worked on together, so that no second copy of a matrix is needed.
 _NOISES = 1021
@@ -56,23 +59,27 @@ def refine(
 ) -> Refined:
     """Pulls the vectors, in place, toward words spelt alike and toward their relatives."""
     others = lexicon.outsiders if settings.lexicon_pull else []
-    outsiders = np.zeros((len(others), vectors.shape[1]), np.float32)
     if settings.preset == "default":
         _level(vectors, _DAMPED_BEFORE)
     if settings.spelling_pull:
-        outsiders = spelling.pull(words, counts, vectors, settings.spelling_pull, others)
         _normalize(vectors)
+        spelt = spelling.predict(words, counts, vectors, others)
+        _add(vectors, spelt[: len(words)], _SPELT_BEFORE * settings.spelling_pull)
     distances = np.zeros(len(words), np.float32)
     if settings.lexicon_pull and len(lexicon.pairs):
         before = unit_rows(vectors)
         lexicon.pull(vectors, settings.lexicon_pull)
-        _normalize(vectors)
         distances = 1 - np.einsum("ij,ij->i", before, vectors)
+        del before
     if settings.preset == "default":
         _level(vectors, _DAMPED_AFTER)
+    outsiders = np.zeros((len(others), vectors.shape[1]), np.float32)
+    if settings.spelling_pull:
+        _add(vectors, spelt[: len(words)], _SPELT_AFTER * settings.spelling_pull)
+        outsiders += spelt[len(words) :]
+        del spelt
     if others:
-        outsiders += unit_rows(lexicon.outsider_means(vectors))
-        _normalize(outsiders)
+        _add(outsiders, unit_rows(lexicon.outsider_means(vectors)), 1)
     return Refined(distances, outsiders)
 
 
@@ -86,7 +93,7 @@ def blur(outsiders: np.ndarray, lexicon: Lexicon, counts: np.ndarray) -> None:
     if not len(outsiders):
         return
     commonness = lexicon.outsider_means(np.log(counts / 20)[:, None])
-    certainty = np.clip(1 - 0.12 * commonness, 0.6, 0.95).astype(np.float32)
+    certainty = np.clip(0.9 - 0.08 * commonness, 0.6, 0.9).astype(np.float32)
     noises = np.random.default_rng(0).standard_normal((3, _NOISES, outsiders.shape[1]), np.float32)
     codes = np.array([zlib.crc32(word.encode()) for word in lexicon.outsiders])
     for rows in _slices(len(outsiders)):
@@ -112,6 +119,12 @@ def _level(vectors: np.ndarray, share: float) -> None:
         for rows in _slices(len(vectors)):
             vectors[rows] -= (vectors[rows] @ directions * excess) @ directions.T
     _normalize(vectors)
+
+
+def _add(vectors: np.ndarray, more: np.ndarray, share: float) -> None:
+    """Adds a share of `more` in place, and scales the sums to length 1."""
+    for rows in _slices(len(vectors)):
+        vectors[rows] = unit_rows(vectors[rows] + share * more[rows])
 
 
 def _normalize(vectors: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from scipy import sparse
 from keras_models.embeddings.metrics import unit_rows
 
 _ROUNDS = 5
+_OUTSIDE_SHARE = 0.5
 _PAIRS = 512
 _COLUMNS = 32  # Worked on together: few enough for the cache, and to need little memory.
 
@@ -26,6 +27,7 @@ class Lexicon:
         pairs: The distinct pairs within the vocabulary as ids `[pairs, 2]`, in both directions.
         size: How many distinct pairs there are in all, each counted once.
         outsiders: The words that are not in the vocabulary but have a relative in it.
+        outside_pairs: A place in `outsiders` and the id of a relative, `[pairs, 2]`.
     """
 
     def __init__(self, words: Sequence[str], records: Iterable[Sequence[Any]]) -> None:
@@ -41,6 +43,7 @@ class Lexicon:
         reached, names = np.flatnonzero(np.diff(outside.indptr)), list(index)
         self._outside = outside[reached]
         self.pairs = np.stack(self._graph.nonzero(), axis=1)
+        self.outside_pairs = np.stack(self._outside.nonzero(), axis=1)
         self.size = graph.nnz // 2
         self._names, self._every_pair = np.array(names, object), sparse.triu(graph).coords
         self.outsiders = [names[len(words) + place] for place in reached]
@@ -54,16 +57,17 @@ class Lexicon:
         return np.sort(self._graph.indices[self._graph.indptr[word] : self._graph.indptr[word + 1]])
 
     def pull(self, vectors: np.ndarray, strength: float) -> None:
-        """Retrofits the vectors in place (Faruqui et al. 2015).
+        """Retrofits the vectors in place (Faruqui et al. 2015), and scales them to length 1.
 
-        Against 1 for its own vector, a word gives its n relatives `strength × n ** ¼` in all, times
-        each pair's `_need`. Weighting this pull by the paper's scores measured worse.
+        Against 1 for its own vector, a word gives its n relatives `strength × n ** 0.4` in all,
+        times each pair's `_need`. Weighting this pull by the paper's scores gained nothing. Then
+        its outsiders get `strength / 2`, which joins the words that share one.
         """
         units, (words, relatives) = unit_rows(vectors), self.pairs.T
         parts = np.array_split(self.pairs, len(words) // _PAIRS + 1)
         cosines = np.concatenate([np.einsum("ij,ij->i", *units[part.T]) for part in parts])
         del units
-        weights = strength * _need(cosines) * np.bincount(words)[words] ** -0.75
+        weights = strength * _need(cosines) * np.bincount(words)[words] ** -0.6
         graph = sparse.csr_array((weights, (words, relatives)), self._graph.shape, np.float32)
         totals = 1 + graph.sum(axis=1)[:, None]
         for start in range(0, vectors.shape[1], _COLUMNS):
@@ -71,6 +75,11 @@ class Lexicon:
             for _ in range(_ROUNDS):
                 pulled = (own + graph @ pulled) / totals
             vectors[:, start : start + _COLUMNS] = pulled
+        vectors[:] = unit_rows(vectors)
+        vectors += (
+            _OUTSIDE_SHARE * strength * unit_rows(self._outside.T @ self.outsider_means(vectors))
+        )
+        vectors[:] = unit_rows(vectors)
 
     def outsider_means(self, values: np.ndarray) -> np.ndarray:
         """For each of `outsiders`, the mean of its relatives' rows."""

@@ -15,30 +15,20 @@ _LONGEST_WORD = 40  # Anything longer is a hash or a path, whose n-grams mean no
 _RIDGE = 3.0
 _STEPS = 5
 _COLUMNS = 32
-_TRUSTED_COUNT = 20
-_RARE_COUNT = 50
+_TRUSTED_COUNT = 100
 
 
-def pull(
-    words: Sequence[str],
-    counts: np.ndarray,
-    vectors: np.ndarray,
-    strength: float,
-    others: Sequence[str] = (),
+def predict(
+    words: Sequence[str], counts: np.ndarray, vectors: np.ndarray, others: Sequence[str] = ()
 ) -> np.ndarray:
-    """Adds to each vector, in place, what its n-grams predict; the more so the rarer the word.
-
-    Returns:
-        What is predicted for each of `others`, which have no vectors.
-    """
-    grams = _grams([*words, *others])
-    shared = np.flatnonzero(grams[: len(words)].sum(axis=0) > 1)
-    grams, other_grams = grams[: len(words)][:, shared], grams[len(words) :][:, shared]
-    guesses = np.empty((len(others), vectors.shape[1]), np.float32)
+    """What their n-grams predict for the words, and then for `others`, which have no vectors."""
+    every_gram = _grams([*words, *others])
+    every_gram = every_gram[:, np.flatnonzero(every_gram[: len(words)].sum(axis=0) > 1)]
+    grams = every_gram[: len(words)]
+    guesses = np.empty((len(words) + len(others), vectors.shape[1]), np.float32)
     trust = (counts / (counts + _TRUSTED_COUNT)).astype(np.float32)
     weighted = sparse.csr_array(grams.T * trust)
     diagonal = weighted.sum(axis=1)[:, None] + _RIDGE
-    shares = (strength * np.sqrt(_RARE_COUNT / (_RARE_COUNT + counts)))[:, None].astype(np.float32)
     for start in range(0, vectors.shape[1], _COLUMNS):
         columns = vectors[:, start : start + _COLUMNS]
         # Conjugate gradients on the normal equations, preconditioned by their diagonal. The
@@ -56,8 +46,7 @@ def pull(
             scaled = residual / diagonal
             size, previous = np.vdot(residual, scaled), size
             direction = scaled + size / previous * direction
-        columns += shares * (grams @ fitted)
-        guesses[:, start : start + _COLUMNS] = other_grams @ fitted
+        guesses[:, start : start + _COLUMNS] = every_gram @ fitted
     return guesses
 
 

@@ -5,7 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,12 +25,22 @@ from keras_models.text.tokenizer import as_token, tokenize
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The words, commonest first, with what `training.Training` takes to train them."""
+    """The words, commonest first, with what `training.Training` takes to train them.
+
+    `outside_pairs` is the lexicon's, for the final pull. An older file has none.
+    """
 
     words: list[str]
     counts: np.ndarray
     pairs: np.ndarray
     evidence: np.ndarray
+    outside_pairs: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), np.int32))
+
+    def lexicon(self) -> Lexicon:
+        """Its outsiders' names are not kept. These stand-ins have a space, which no word has."""
+        inside = ((self.words[a], self.words[b]) for a, b in self.pairs.tolist())
+        outside = ((f" {a}", self.words[b]) for a, b in self.outside_pairs.tolist())
+        return Lexicon(self.words, itertools.chain(inside, outside))
 
 
 @keras.saving.register_keras_serializable("clozeflow")
@@ -84,7 +94,8 @@ class WordEmbeddings(keras.Model):
         counts = np.array([count for _, count in found[: len(words)]])
         related = as_token(tf.constant([w for a, b in lexicon for w in (a, b)], tf.string)).numpy()
         records = ((a.decode(), b.decode()) for a, b in related.reshape(-1, 2))
-        vocabulary = Vocabulary(words, counts, Lexicon(words, records).pairs, counts)
+        graph = Lexicon(words, records)
+        vocabulary = Vocabulary(words, counts, graph.pairs, counts, graph.outside_pairs)
         seed = np.random.randint(2**31)  # `keras.utils.set_random_seed` seeds this generator.
         self._assemble(vocabulary, random_matrices(len(words), self.settings, seed))
 
@@ -107,10 +118,9 @@ class WordEmbeddings(keras.Model):
         return self.network.input_matrix.numpy(), self.network.output_matrix.numpy()
 
     def _make_table(self) -> tuple[tf.lookup.StaticHashTable, tf.Tensor]:
-        words, pairs = self.vocabulary.words, self.vocabulary.pairs.tolist()
+        words, lexicon = self.vocabulary.words, self.vocabulary.lexicon()
         with tf.init_scope():
             vectors = finishing.combine(*self.matrices(), self.settings)
-            lexicon = Lexicon(words, ((words[a], words[b]) for a, b in pairs))
             finishing.refine(words, self.vocabulary.counts, lexicon, vectors, self.settings)
             ids = tf.lookup.KeyValueTensorInitializer(words, tf.range(1, len(words) + 1))
             return tf.lookup.StaticHashTable(ids, 0), tf.constant(np.pad(vectors, [(1, 0), (0, 0)]))

@@ -40,7 +40,10 @@ def only(model: WordEmbeddings, words: Sequence[str]) -> WordEmbeddings:
     """The model without the words that are not among these. It stays ignorant of the new ones."""
     old, wanted = model.vocabulary, set(words)
     stays = np.array([word in wanted for word in old.words])
-    pairs = (np.cumsum(stays) - 1)[old.pairs[stays[old.pairs].all(axis=1)]].astype(old.pairs.dtype)
+    ids = (np.cumsum(stays) - 1).astype(old.pairs.dtype)
+    pairs = ids[old.pairs[stays[old.pairs].all(axis=1)]]
+    outside = old.outside_pairs[stays[old.outside_pairs[:, 1]]]
+    outside[:, 1] = ids[outside[:, 1]]
     left = [word for word in old.words if word in wanted]
-    vocabulary = Vocabulary(left, old.counts[stays], pairs, old.evidence[stays])
+    vocabulary = Vocabulary(left, old.counts[stays], pairs, old.evidence[stays], outside)
     return WordEmbeddings.of(vocabulary, [rows[stays] for rows in model.matrices()], model.settings)

@@ -76,7 +76,8 @@ def train(job: Job) -> Vectors:
         words, counts = text.words, text.counts
         lexicon = _lexicon(job, words)
         evidence = _entropies(job, len(words)) if settings.score == "entropy" else counts
-        vocabulary, initial = Vocabulary(words, counts, lexicon.pairs, evidence), None
+        vocabulary = Vocabulary(words, counts, lexicon.pairs, evidence, lexicon.outside_pairs)
+        initial = None
         if source := job.settings.get("initial_vectors"):
             initial = InitialVectors(Source.model_validate(source), words, settings.dim)
         plan = _plan(job, settings, text)

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -8,20 +10,27 @@ from keras_models.embeddings.settings import EmbeddingsSettings
 
 
 def test_spelling_by_hand():
-    # The first two share only "<abc", and are trusted 180/200 and 30/50. Ridge regression gives it
-    # (.9 × 1 + .6 × 0) / (.9 + .6 + 3) = .2, of which they take √(50/230) and √(50/80).
-    vectors = np.float32([[1], [0], [7]])
-    counts = np.array([180, 30, 5])
-    others = spelling.pull(["abcx", "abcy", "zzz"], counts, vectors, 2, ["abcd", "zzzz"])
-    np.testing.assert_allclose(others[:, 0], [0.2, 0], rtol=1e-5)
-    expected = [1 + 2 * 0.2 * (50 / 230) ** 0.5, 2 * 0.2 * (50 / 80) ** 0.5, 7]
-    np.testing.assert_allclose(vectors[:, 0], expected, rtol=1e-5)
+    # The first two share only "<abc", and are trusted 900/1000 and 150/250. Ridge regression gives
+    # it (.9 × 1 + .6 × 0) / (.9 + .6 + 3) = .2.
+    vectors, counts = np.float32([[1], [0], [7]]), np.array([900, 150, 5])
+    guesses = spelling.predict(["abcx", "abcy", "zzz"], counts, vectors, ["abcd", "zzzz"])
+    np.testing.assert_allclose(guesses[:, 0], [0.2, 0.2, 0, 0.2, 0], rtol=1e-5)
 
 
-def test_spelling_leaves_words_with_nothing_in_common():
-    vectors = np.float32([[1], [2]])
-    spelling.pull(["a", "b"], np.array([5, 5]), vectors, strength=2)
-    assert vectors.tolist() == [[1], [2]]
+def test_spelling_predicts_nothing_for_words_with_nothing_in_common():
+    assert not spelling.predict(["a", "b"], np.array([5, 5]), np.float32([[1], [2]])).any()
+
+
+def test_spelling_parts_a_words_forms_from_its_synonyms_after_the_lexicon_joined_them():
+    words = ["walked", "walks", "strolled", "ambled", "hike", "march"]
+    lexicon, cosines = Lexicon(words, itertools.combinations(words, 2)), []
+    for strength in (0.0, 3.0):
+        settings = EmbeddingsSettings(preset="paper", lexicon_pull=100.0, spelling_pull=strength)
+        vectors = np.eye(6, dtype=np.float32)
+        finishing.refine(words, np.full(6, 900), lexicon, vectors, settings)
+        cosines.append(vectors[1:3] @ vectors[0])
+    assert cosines[0] == pytest.approx([1, 1], abs=1e-3)
+    assert cosines[1][0] > cosines[1][1] + 0.005
 
 
 def test_the_paper_serves_the_output_matrix_untouched():
@@ -59,5 +68,5 @@ def test_a_word_outside_the_text_is_no_copy_of_its_relative_and_keeps_its_noise(
         return outsiders
 
     x, y = blurred([("x", "common"), ("y", "rare")])
-    assert (x[0], y[1]) == pytest.approx((0.6, 0.95), abs=0.05)
+    assert (x[0], y[1]) == pytest.approx((0.6, 0.9), abs=0.03)
     np.testing.assert_array_equal(blurred([("y", "rare")])[0], y)

@@ -10,6 +10,7 @@ import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from components.corpus.delta import Delta
+from components.tasks.embeddings import kept
 from components.tasks.embeddings import trainer as embeddings
 from components.tasks.embeddings.text import TextFile
 from components.trainer.board import Board
@@ -253,9 +254,9 @@ def test_an_update_takes_one_pass_keeps_the_space_and_learns_new_words(make_job,
     grown = two_topics(200) + [["yak", *ANIMALS[i:][:3]] for i in range(4)] * 2
     result = embeddings.train(served_by(make_job(grown, seed=1), first_version))
     assert len(result.summary["history"]) == 1
-    kept = np.mean(cosines_with(first_version, result))
-    assert result.summary["figures"] == {"stability": pytest.approx(kept), "warm_start": True}
-    assert kept > 0.95
+    stability = np.mean(cosines_with(first_version, result))
+    assert result.summary["figures"] == {"stability": pytest.approx(stability), "warm_start": True}
+    assert stability > 0.95
     assert cosine(result, "yak", "cat") > 0.5 > cosine(result, "yak", "saw")
 
 
@@ -289,10 +290,14 @@ def test_another_length_cannot_keep_the_space_and_says_so(make_job, first_versio
     assert "cannot be compared" in caplog.text
 
 
-def test_the_keras_file_gives_the_served_vectors(first_version):
-    words, vectors = read(first_version.model_dir)
-    model = keras_file.read(first_version.model_dir)
-    np.testing.assert_allclose(model.predict(words, verbose=0), vectors, atol=1e-5)
+def test_the_keras_file_gives_the_served_vectors_of_the_texts_words(make_job):
+    job = make_job(pairs=[("cat", "dog"), ("pet", "hen"), ("pet", "saw")])
+    embeddings.run(job)
+    (*words, _), vectors = read(job.model_dir)
+    model = keras_file.read(job.model_dir)
+    np.testing.assert_allclose(model.predict(words, verbose=0), vectors[:-1], atol=1e-5)
+    fewer = kept.only(model, ["cat", "saw"]).vocabulary
+    assert [fewer.words[word] for word in fewer.outside_pairs[:, 1]] == ["saw"]
 
 
 def test_a_frequent_phrase_gets_a_vector_from_its_own_contexts(make_job):
