@@ -6,14 +6,12 @@ import functools
 import gzip
 import shutil
 import tempfile
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from benchmarks.tables import print_row
 from corpora import read
 from corpora.rejects import strict
 from corpora.source import Source
@@ -32,9 +30,6 @@ SIMILARITY = {
     "WS353r": "EN-WS-353-REL.txt",
     "WS353s": "EN-WS-353-SIM.txt",
 }
-ANALOGY = {"Google": "questions-words.txt", "MSR": "msr.csv"}
-TIMED = {"window": 5, "sample": 1e-3, "threads": 2}  # gensim's own window and sample.
-COLUMNS = [*SIMILARITY, "avg5", *ANALOGY, "coverage"]
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -92,48 +87,25 @@ def train(corpus: "Transformed", lexicon: Path | None, **settings: Any) -> "Vect
         return embeddings.train(job)
 
 
-def train_gensim(
-    text: Path,
-    settings: EmbeddingsSettings,
-    rate: float = 0.075,
-    clock: Callable[[], float] = time.perf_counter,
-) -> tuple[Any, float]:
-    """gensim's CBOW in its `corpus_file` mode, and the seconds of training without counting."""
+def train_gensim(text: Path, settings: EmbeddingsSettings, callbacks: Sequence[Any] = ()) -> Any:
+    """gensim's CBOW in its `corpus_file` mode, at the rate that suits this text."""
     from gensim.models import Word2Vec
 
-    model = Word2Vec(
+    return Word2Vec(
+        corpus_file=str(text),
         vector_size=settings.dim,
         window=settings.window,
         negative=settings.negatives,
         sample=settings.sample,
         min_count=settings.min_count,
         workers=settings.threads,
-        alpha=rate,
+        epochs=settings.epochs,
+        alpha=0.075,
+        callbacks=callbacks,
     )
-    model.build_vocab(corpus_file=str(text))
-    began = clock()
-    model.train(corpus_file=str(text), total_words=model.corpus_total_words, epochs=settings.epochs)
-    return model, clock() - began
 
 
 def similarities(data: Path, words: Sequence[str], vectors: np.ndarray) -> list[metrics.Result]:
     """The result of each test in `SIMILARITY`."""
     files = (Source(path=str(data / "word-tests" / name)) for name in SIMILARITY.values())
     return [metrics.similarity(words, vectors, strict(read.read_similarity(f))) for f in files]
-
-
-def print_scores(data: Path, label: str, words: Sequence[str], vectors: np.ndarray) -> float:
-    """Prints a row of `COLUMNS`, times 100, and returns its avg5."""
-    folder, rated = data / "word-tests", similarities(data, words, vectors)
-    solved = [
-        metrics.analogy(
-            words, vectors, strict(read.read_analogies(Source(path=str(folder / name))))
-        )
-        for name in ANALOGY.values()
-    ]
-    scores = [result.score for result in rated]
-    coverage = sum(r.count for r in rated) / sum(r.count / r.coverage for r in rated)
-    avg5 = float(np.mean(scores))
-    figures = [*scores, avg5, *(result.score for result in solved), coverage]
-    print_row(label, *(f"{100 * figure:.1f}" for figure in figures))
-    return 100 * avg5
