@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from clozeflow.extras import require_pipeline
-from clozeflow.terminal.chatter import diverted
 from clozeflow.terminal.display import Display
 from clozeflow.terminal.steps import StepFollower
 from components.task import tasks
@@ -20,6 +19,7 @@ from corpora.errors import InputError
 from keras_models.cores import limit_library_threads
 from serving.store import publishing
 from tfx_pipeline import beam_options
+from tfx_pipeline.chatter import diverted
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import ConfigLike, load_config
 from tfx_pipeline.device import use_device

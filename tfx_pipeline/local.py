@@ -10,6 +10,7 @@ from corpora import storage
 from corpora.errors import DamagedExport, InputError
 from serving.store import publishing
 from serving.store.withdrawal import withdraw_untrained
+from tfx_pipeline.chatter import diverted
 from tfx_pipeline.clean import drop_stale_frames, tidy
 from tfx_pipeline.config import Config
 from tfx_pipeline.config_file import config_from_environment
@@ -63,8 +64,9 @@ def finish(config: Config) -> dict[str, Any]:
 def _main() -> None:
     config = config_from_environment()
     layout = Layout(config.output)
-    use_device(config.device)
-    with layout.lock():
+    with layout.lock(), diverted(layout.run_log) as screen:
+        print(f"TFX's own output goes to {layout.run_log}.", file=screen)
+        use_device(config.device)
         from tfx_pipeline.pipeline import create_pipeline
 
         publishing.prepare(config.output, config.publish)
@@ -74,7 +76,8 @@ def _main() -> None:
             return  # `tfx pipeline create` loads this file with a runner that does nothing.
         metrics = finish(config)
     for name in filter(metrics.get, tasks()):
-        print(f"{name}: {metrics[name]['verdict']}. {metrics[name]['reason']}")
+        print("{}: {summary}\n  {verdict}. {reason}".format(name, **metrics[name]))
+    print(f"Report: {layout.report}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def compile(
     """
     from clozeflow.extras import require_pipeline
     from clozeflow.output_file import replacing
-    from clozeflow.terminal.chatter import diverted
+    from tfx_pipeline.chatter import diverted
     from tfx_pipeline.config_file import load_config
     from tfx_pipeline.kubeflow.placement import check_placement
 

@@ -22,7 +22,7 @@ def tfx(
     Example: clozeflow tfx pipeline create --engine=kubeflow --endpoint=http://localhost:8080
     """
     from clozeflow.extras import require_pipeline
-    from clozeflow.terminal.chatter import diverted
+    from tfx_pipeline.chatter import diverted
 
     require_pipeline()
     with diverted(os.devnull):

@@ -139,5 +139,7 @@ def test_the_stock_tfx_command_runs_it_and_changed_data_is_noticed(config):
         assert done.returncode == 0, done.stdout + done.stderr[-3000:]
     metrics = json.loads((config.parent / "out/metrics.json").read_text())
     assert "qa" not in metrics
+    assert f"  {metrics['embeddings']['verdict']}. " in done.stdout
+    assert len((done.stdout + done.stderr).splitlines()) < 30
     [anomaly] = metrics["anomalies"]
     assert (anomaly["feature"], "kotlin" in anomaly["description"]) == ("context", True)
