@@ -55,7 +55,7 @@ def build(job: Job, case: CASE | None, curriculum: Curriculum | None = None) -> 
             f"The model holds {len(titles):,} passages, and each question reads them all. Past "
             f"{_MANY_PASSAGES:,} that is slow: split the data, or set passages = false under [qa]."
         )
-    figures: dict[str, Any] = {"passages": len(titles)}
+    figures: dict[str, Any] = {"passages": len(titles), "language": settings.language}
     used = {
         "encoder": stored.encoder_settings,
         "reranker": settings.quote and stored.reranker_settings,
@@ -75,8 +75,12 @@ def build(job: Job, case: CASE | None, curriculum: Curriculum | None = None) -> 
                 _LOG.info(f"Weighing the evidence on {len(examples):,} questions.")
             figures |= fit(answerer, examples, is_right)
     _write_weights(answerer, models, job.details_dir)
-    uses = stored.uses() if case else []
-    offered = samples(corpus.questions(), titles.unique().to_pylist(), uses, settings.quote)
+    headings = [
+        *titles.unique().to_pylist(),
+        *stored.table(["heading"])["heading"].unique().to_pylist(),
+    ]
+    with tf.device("/CPU:0"):
+        offered = samples(answerer, corpus.questions(), headings)
     return Answering(answerer, offered, figures)
 
 

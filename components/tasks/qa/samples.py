@@ -1,40 +1,47 @@
 """Questions that a model offers to someone who does not yet know what to ask it."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+
+import numpy as np
+import tensorflow as tf
 
 from corpora.records import BLANK, Question
-from keras_models.retrieval.records import Use
+from keras_models.answering.model import Answerer
+from keras_models.retrieval.records import LEVEL
 
-_WORDS = range(7, 21)
+_WORDS = range(3, 21)
+_TRIED = 10  # A reranker takes a third of a second for each.
+_SURE = 0.7  # Below this, the page shows an answer as a guess.
 
 
-def samples(
-    asked: Iterable[Question], titles: Iterable[str], uses: Sequence[Use], quote: bool
-) -> list[str]:
-    """The user's own questions, titles that ask something, and blanks for the usual entities.
+def samples(model: Answerer, asked: Iterable[Question], headings: Iterable[str]) -> list[str]:
+    """The user's questions, headings that ask, and "What is …?" for the usual entities.
 
-    A model holds titles in any case, and other text only with `quote`.
+    Only those that the model answers surely are kept, so a model that does not quote has none.
     """
-    ordinary = (
-        q.text
-        for q in asked
-        if quote and (q.answer or q.sources or q.holds) and BLANK not in q.text
+    if not model.reader:
+        return []
+    own = (q.text for q in asked if (q.answer or q.sources or q.holds) and BLANK not in q.text)
+    titled = (text.rpartition(LEVEL)[2] for text in headings if text.endswith("?"))
+    texts = itertools.chain(
+        *(
+            itertools.islice(dict.fromkeys(t for t in some if len(t.split()) in _WORDS), most)
+            for some, most in ((own, 5), (titled, 3), (_definitions(model), _TRIED))
+        )
     )
-    titled = (t for t in titles if t.endswith("?"))
-    by_entity = [
-        list(own) for _, own in itertools.groupby(uses if quote else (), lambda u: u.entity)
-    ]
-    blanks = (
-        next((f"{use.before}{BLANK}{use.after}".strip() for use in own if _is_whole(use)), "")
-        for own in sorted(by_entity, key=len, reverse=True)
-    )
-    short = (
-        itertools.islice((text for text in texts if len(text.split()) in _WORDS), most)
-        for texts, most in ((ordinary, 5), (titled, 3), (blanks, 5))
-    )
-    return list(dict.fromkeys(itertools.chain(*short)))
+    if not (tried := list(dict.fromkeys(texts))[:_TRIED]):
+        return []
+    question = tf.constant([text.encode(errors="replace") for text in tried])
+    rows = dict.fromkeys(("context", "thread", "tags", "under"), tf.zeros_like(question))
+    cloze = {"sentence": tf.zeros([len(tried), model.entities.size if model.entities else 1])}
+    found = model(rows | {"question": question}, cloze, reads_blanks=False).outputs
+    return list(itertools.compress(tried, found["confidence"].numpy() >= _SURE))
 
 
-def _is_whole(use: Use) -> bool:
-    return bool(use.spelling) and use.text[0].isupper() and BLANK not in use.text
+def _definitions(model: Answerer) -> Iterable[str]:
+    """For the entities that the text names most."""
+    if not model.entities or model.retriever.language != "english":
+        return ()
+    commonest = np.argsort(-model.entities.blanks.numpy(), kind="stable")[:_TRIED]
+    return (f"What is {name.decode()}?" for name in model.entities.names.numpy()[commonest])
