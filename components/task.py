@@ -71,7 +71,8 @@ class Task:
             function takes the corpus and those, and returns a `beam.CombineFn` from batches of
             documents to arrays. The Trainer finds them in `job.corpus.arrays(function's name)`.
         analyse: The path of a function from a `components.report.analysis.Trained` to what its
-            section of the report shows. The result's `figures` go into `metrics.json`.
+            section of the report shows. The result's `figures` go into `metrics.json`. The report
+            opens with a `baseline` (`name`, `score`) among those, and with the result's `advice`.
         report: The Jinja template of that section. By default it is a table of the figures.
         test_files: For each kind of file that `evaluate` takes, its figures and their headings.
         command: The command that tries the model, and a text to give it.

@@ -59,7 +59,8 @@ def create_pipeline(config: Config, fingerprints: Fingerprints = NOW) -> Pipelin
         )
         blessing = evaluator.outputs["blessing"]
         pusher = create_pusher(task, model, blessing, config.output, provenance)
-        analysis = Analysis(task, model, artifacts["corpus"])
+        given = {name: artifacts[name] for name in needs[task.name] if name in artifacts}
+        analysis = Analysis(task, model, artifacts["corpus"], **given)
         nodes += [served, evaluator, pusher, analysis]
         results[f"{task.name}_analysis"] = analysis.outputs["analysis"]
         results[f"{task.name}_pushed"] = pusher.outputs["pushed_model"]

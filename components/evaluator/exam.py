@@ -122,6 +122,10 @@ class Exam(ABC):
         """Which of the task's metrics the score is."""
         return self.score_name
 
+    def scored(self, predictions: Predictions) -> Predictions:
+        """Those that the main figures are over, of which the report shows a few."""
+        return predictions
+
     def figures(self, predictions: Predictions) -> Figures:
         """The `count`, the score and any other figures. The predictions may be empty."""
         return {"count": len(predictions), self.score_name: mean(predictions["points"])}

@@ -190,7 +190,7 @@ NOT_SCORED: Row = {"summary": "not scored", "previous": None, "metrics": {}, "sl
 def _some_answers(exam: Exam, predictions: Predictions) -> dict[str, list[tuple[str, str, str]]]:
     """A few examples that the model got right and wrong, from all over the test set."""
     found: dict[str, list[tuple[str, str, str]]] = {"right": [], "wrong": []}
-    for row in predictions.rows():
+    for row in exam.scored(predictions).rows():
         if described := exam.describe(row):
             found["right" if row["points"] == 1 else "wrong"].append(described)
     return {key: rows[:: len(rows) // _SHOWN or 1][:_SHOWN] for key, rows in found.items()}

@@ -18,12 +18,13 @@ ANALYSIS = "analysis.json"
 
 
 class Trained(NamedTuple):
-    """What a task's `analyse` is given: its `Job`'s folders, and the `summary.json` there."""
+    """What a task's `analyse` is given: its `Job`'s folders, `inputs` and `summary.json`."""
 
     model_dir: str
     details_dir: str
     summary: dict[str, Any]
     corpus: Corpus
+    inputs: dict[str, str]
 
 
 class Executor(base_executor.BaseExecutor):
@@ -41,6 +42,7 @@ class Executor(base_executor.BaseExecutor):
             os.path.join(model, DETAILS),
             read_summary(model),
             Corpus(input_dict["corpus"][0].uri),
+            {name: input_dict[name][0].uri for name in task.needs if name in input_dict},
         )
         analysis = {"training": trained.summary}
         if task.analyse and has_finite_weights(trained.model_dir):

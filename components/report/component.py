@@ -14,6 +14,11 @@ from components.task import Task, tasks
 from corpora.errors import DamagedExport
 
 
+def _with_inputs(spec: Any, channels: dict[str, types.BaseChannel]) -> Any:
+    ports = {name: ChannelParameter(type=channel.type) for name, channel in channels.items()}
+    return type(spec.__name__, (spec,), {"INPUTS": ports | spec.INPUTS})
+
+
 class AnalysisSpec(types.ComponentSpec):
     PARAMETERS = {"kind": ExecutionParameter(type=str)}
     INPUTS = {
@@ -29,9 +34,16 @@ class Analysis(base_component.BaseComponent):
     SPEC_CLASS = AnalysisSpec
     EXECUTOR_SPEC = executor_spec.ExecutorClassSpec(analysis.Executor)
 
-    def __init__(self, task: Task, model: types.BaseChannel, corpus: types.BaseChannel) -> None:
+    def __init__(
+        self,
+        task: Task,
+        model: types.BaseChannel,
+        corpus: types.BaseChannel,
+        **needs: types.BaseChannel,
+    ) -> None:
         found = types.Channel(type=standard.ModelEvaluation)
-        super().__init__(AnalysisSpec(kind=task.name, model=model, corpus=corpus, analysis=found))
+        spec = _with_inputs(AnalysisSpec, needs)
+        super().__init__(spec(kind=task.name, model=model, corpus=corpus, analysis=found, **needs))
         self.with_id(f"{task.step_name}Analysis")
 
 
@@ -63,8 +75,7 @@ class Report(base_component.BaseComponent):
     def __init__(
         self, output: str, provenance: dict[str, Any], **channels: types.BaseChannel
     ) -> None:
-        ports = {name: ChannelParameter(type=channel.type) for name, channel in channels.items()}
-        spec = type("ReportSpec", (ReportSpec,), {"INPUTS": ports | ReportSpec.INPUTS})
+        spec = _with_inputs(ReportSpec, channels)
         super().__init__(spec(output=output, provenance=json.dumps(provenance), **channels))
 
     def refuse(self, error: DamagedExport) -> None:

@@ -76,8 +76,13 @@ class QAExam(Exam):
             return set()
         return set() if model.call("search", [{"text": "a"}])[0]["problem"] else {"search"}
 
+    def scored(self, predictions: Predictions) -> Predictions:
+        is_made = predictions["made"] != ""
+        has_own = (predictions["answerable"] & ~is_made).any() or not is_made.any()
+        return predictions.where(~is_made if has_own else predictions["made"] == SEARCH)
+
     def figures(self, predictions: Predictions) -> Figures:
-        main, made = _main(predictions), predictions["made"]
+        main, made = self.scored(predictions), predictions["made"]
         asked, unanswerable = main.where(main["answerable"]), main.where(~main["answerable"])
         rank, outside, judged = asked["rank"], ~asked["in_context"], asked["judged"]
         figures = qa_figures({key: asked[key] for key in ("rank", "baseline_rank", "confidence")})
@@ -129,7 +134,7 @@ class QAExam(Exam):
 
     def chance(self, predictions: Predictions) -> float:
         """The accuracy of always giving the commonest right answer."""
-        main = _main(predictions)
+        main = self.scored(predictions)
         counts = Counter(
             answer for row in main.where(~main["judged"]).examples for answer in _answers(row)
         )
@@ -137,7 +142,7 @@ class QAExam(Exam):
 
     def summary(self, predictions: Predictions, figures: Figures) -> str:
         count, notes = figures["count_answerable"], []
-        if (_main(predictions)["made"] == SEARCH).any():
+        if (self.scored(predictions)["made"] == SEARCH).any():
             return f"the right post first for {figures['accuracy']:.1%} of {count:,} made searches"
         if not figures["count_judged"]:
             notes.append(f"counts alone: {figures['cc_accuracy']:.1%}")
@@ -236,12 +241,6 @@ def _by_search(model: SavedModel, examples: list[Row]) -> list[Row]:
 def _quotes(model: SavedModel) -> bool:
     """Whether it gives excerpts."""
     return "post" in model.signatures and bool(model.variable("quotes"))
-
-
-def _main(predictions: Predictions) -> Predictions:
-    is_made = predictions["made"] != ""
-    has_own = (predictions["answerable"] & ~is_made).any() or not is_made.any()
-    return predictions.where(~is_made if has_own else predictions["made"] == SEARCH)
 
 
 def _change(found: Comparison) -> float:
