@@ -16,8 +16,8 @@ _OUTPUT_WEIGHT = 1.5
 # directions, after them.
 _DAMPED_BEFORE, _DAMPED_AFTER = 0.025, 0.1
 # The shares of `spelling_pull` before and after the lexicon's pull. That draws a word's forms and
-# its synonyms together alike, so the second tells `walked` from `walks` and `strolled` again. More of
-# the first would fill a word's neighbours with lookalikes, as `pineapple` for `apple`.
+# its synonyms together alike, so the second tells `walked` from `walks` and `strolled` again.
+# More of the first would fill a word's neighbours with lookalikes, as `pineapple` for `apple`.
 _SPELT_BEFORE, _SPELT_AFTER = 1 / 3, 0.2
 _WORDS_A_DIRECTION = 10  # With fewer, the strongest directions are all that was learnt.
 _ROWS = 8192  # Worked on together, so that no second copy of a matrix is needed.
