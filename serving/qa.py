@@ -265,7 +265,10 @@ def export(
     signatures |= {name: getattr(module.passages, name) for name in of_passages}
     signatures["names"] = module.near_names.__call__
     name = model.answers[0] if model else "it"
-    request = {"question": [f"{name} is like {BLANK}."], "context": [name]}
-    warmup = {"serving_default": request, "explain": request, "names": {"name": [name]}}
-    warmup["search"] = {"text": [name]}
+    texts = {"question": f"{name} is like {BLANK}.", "tags": "", "under": "", "role": "query"}
+    warmup = {
+        key: {spec.name: [texts.get(spec.name, name)] for spec in function.input_signature}
+        for key, function in signatures.items()
+        if key != "exam"  # Only the gate calls it.
+    }
     save(module, signatures, path, "qa", warmup)

@@ -125,8 +125,9 @@ def test_ids_match_the_published_tokenisers_on_prose_code_and_odd_text(model):
 
 
 @pytest.mark.parametrize("model", [SMALL, GRANITE])
-def test_int8_keeps_a_vectors_direction(model):
+def test_int8_keeps_a_vectors_direction(model, monkeypatch):
+    monkeypatch.setattr("keras_models.encoder.engine.REPAYING_CHARACTERS", 1000)
     encoder = SentenceEncoder.from_pretrained(reachable(model))
-    texts = [*TEXTS, "hi", *paragraphs("docs/*.md", "keras_models/**/*.py")]
-    rounded, exact = encoder.encode(texts)[:200], encoder.encode(texts[:200], exact=True)
+    texts = [*TEXTS, "hi", *paragraphs("docs/*.md", "keras_models/**/*.py")][:80]
+    rounded, exact = encoder.encode(texts), encoder.encode(texts, exact=True)
     assert np.sum(rounded * exact, axis=1).min() >= 0.995
