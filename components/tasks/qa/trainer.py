@@ -50,14 +50,13 @@ def choose_strategy() -> tf.distribute.Strategy:
 
 def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
     """Trains the model that the job's settings name. The chief exports it and its details."""
-    if not Cooccurrences(**job.corpus.arrays("counts")).examples.any():
-        if _is_chief(strategy or choose_strategy()):
-            _without_entities(job)
+    strategy = strategy or choose_strategy()  # A cluster can be joined only before any op has run.
+    has_blanks = Cooccurrences(**job.corpus.arrays("counts")).examples.any()
+    if job.keeps_weights or not has_blanks:
+        if _is_chief(strategy):
+            (_with_served_weights if has_blanks else _without_entities)(job)
         return
-    if job.keeps_weights:
-        _with_served_weights(job)
-        return
-    trainer = Trainer(job, strategy or choose_strategy())
+    trainer = Trainer(job, strategy)
     settings = QASettings(**job.settings)
     if not trainer.is_chief:
         trainer.fit(settings)
