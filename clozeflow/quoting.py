@@ -59,10 +59,10 @@ def print_excerpt(answers: Answers) -> None:
     print(f"Confidence {answers.confidence:.0%}")
 
 
-def print_passage(label: str, passage: Passage | Match) -> None:
+def print_passage(label: str, passage: Passage | Match, shows_mention: bool = True) -> None:
     """Prints where it stands, then its start, or the part around the mention, which is in `**`."""
     _print_place(label, passage)
-    pieces = passage.pieces() if isinstance(passage, Passage) else [passage.text]
+    pieces = passage.pieces() if shows_mention and isinstance(passage, Passage) else [passage.text]
     for line in _wrapped(_preview(pieces), " " * (len(label) + 1)):
         print(line)
 

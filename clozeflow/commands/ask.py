@@ -120,8 +120,9 @@ def _print_reply(reply: Reply, explain: bool, with_entities: bool) -> None:
         print("This model names no entities, and quotes only with quote = true under [qa].")
     if sources:
         print(f"\n{label}" if reply.answered else "\nThe nearest passages:")
+    names_one = with_entities or bool(reply.answers.short) or not reply.answers.leads_with_excerpt
     for number, passage in sources:
-        quoting.print_passage(f"{number}.", passage)
+        quoting.print_passage(f"{number}.", passage, shows_mention=names_one)
 
 
 def _print_entities(reply: Reply, explain: bool) -> None:

@@ -154,9 +154,9 @@ class QAExam(Exam):
             without = f"{figures['count_unanswerable']:,} with no answer"
             notes.append(f"{figures['declined']:.0%} declined of {without}")
         top5 = "" if figures["count_judged"] else f", top-5 {figures['top5']:.1%}"
-        return (
-            f"accuracy {figures['accuracy']:.1%}{top5} on {count:,} questions ({'; '.join(notes)})"
-        )
+        are_blanks = all(BLANK in question for question in self.scored(predictions)["question"])
+        asked = f"{count:,} {'blanks' if are_blanks else 'questions'}"
+        return f"accuracy {figures['accuracy']:.1%}{top5} on {asked} ({'; '.join(notes)})"
 
     def findings(self, model: SavedModel, predictions: Predictions) -> dict[str, Any]:
         return {"mistakes": confident_mistakes(model, predictions)}

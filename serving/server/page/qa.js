@@ -73,6 +73,8 @@ async function answer(asked) {
   const knows = row.answered ?? true; // A model of format 1 never declines.
   const sources = sourcesOf(row, "source_");
   const namesOne = row.answers[0] && (hasBlank(asked.q) || (!row.excerpt && (knows || sources.length)));
+  // Where no entity is given, the first is only a by-product, and would mark words beside the point.
+  if (!(namesOne || row.short)) for (const source of sources) source.mention = "";
   const notes = [...notesOf(row), ...(await unknownNames(context))];
   const parts = [];
   if (namesOne) {
