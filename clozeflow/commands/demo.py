@@ -53,7 +53,7 @@ def demo(
 
     with model.load(output) as trained:
         showcase.show(trained)
-    texts = {"ask": "How do I save my network while it trains?", "tag": showcase.POST}
+    texts = {"ask": "What is Dropout for?", "tag": showcase.POST}
     print(
         "",
         *summary.next_steps(result.output, result.metrics, **texts, neighbors="dataframe"),

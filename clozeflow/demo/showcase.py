@@ -5,9 +5,9 @@ from clozeflow.model import Model
 
 QUESTIONS = (
     "How do I stop training when the model no longer improves?",
-    "How do I split my data into a training set and a test set?",
+    "How do I write each epoch's results to a spreadsheet file?",
     "What is Adam?",
-    "Which split keeps the class proportions in each fold?",
+    "What halts a run when the loss becomes NaN?",
     "How much does a support contract cost?",
 )
 POST = "My clusters have odd shapes, and some points are just noise."
