@@ -1,7 +1,7 @@
 """Questions that a model offers to someone who does not yet know what to ask it."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -12,10 +12,10 @@ from keras_models.retrieval.records import LEVEL
 
 _WORDS = range(3, 21)
 _TRIED = 10  # A reranker takes a third of a second for each.
-_SURE = 0.7  # Below this, the page shows an answer as a guess.
+_SURE = 0.6  # Below this, the page shows an answer as a guess.
 
 
-def samples(model: Answerer, asked: Iterable[Question], headings: Iterable[str]) -> list[str]:
+def samples(model: Answerer, asked: Iterable[Question], headings: Sequence[str]) -> list[str]:
     """The user's questions, headings that ask, and "What is …?" for the usual entities.
 
     Only those that the model answers surely are kept, so a model that does not quote has none.
@@ -36,7 +36,18 @@ def samples(model: Answerer, asked: Iterable[Question], headings: Iterable[str])
     rows = dict.fromkeys(("context", "thread", "tags", "under"), tf.zeros_like(question))
     cloze = {"sentence": tf.zeros([len(tried), model.entities.size if model.entities else 1])}
     found = model(rows | {"question": question}, cloze, reads_blanks=False).outputs
-    return list(itertools.compress(tried, found["confidence"].numpy() >= _SURE))
+    titles = (_what_is(title.decode()) for title in found["source_titles"].numpy()[:, 0])
+    # A thing that has a page of its own is best explained there.
+    has_page = set(map(_what_is, headings)).intersection(tried)
+    return [
+        text
+        for text, title, confidence in zip(tried, titles, found["confidence"].numpy(), strict=True)
+        if confidence >= _SURE and (text == title or text not in has_page)
+    ]
+
+
+def _what_is(name: str) -> str:
+    return f"What is {name}?"
 
 
 def _definitions(model: Answerer) -> Iterable[str]:
@@ -44,4 +55,4 @@ def _definitions(model: Answerer) -> Iterable[str]:
     if not model.entities or model.retriever.language != "english":
         return ()
     commonest = np.argsort(-model.entities.blanks.numpy(), kind="stable")[:_TRIED]
-    return (f"What is {name.decode()}?" for name in model.entities.names.numpy()[commonest])
+    return (_what_is(name.decode()) for name in model.entities.names.numpy()[commonest])

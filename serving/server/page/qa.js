@@ -5,7 +5,7 @@ import { actions, hasBlank, listed, place, sourcesOf } from "./sources.js";
 import { laidOut } from "./text.js";
 import { element, measure, percent, table, verdict } from "./view.js";
 
-const SURE = 0.7; // An excerpt that is given with less confidence is shown as a guess.
+const SURE = 0.6; // An excerpt that is given with less confidence is shown as a guess.
 const USUAL = 10;
 const FILTERS = { tags: "With all these tags", under: "Whose id or path starts with" };
 

@@ -16,5 +16,9 @@ def test_only_ordinary_questions_with_a_sure_answer_are_offered():
     assert all(text.startswith("What is ") for text in offered[2:])
 
 
+def test_a_thing_is_not_offered_if_another_page_than_its_own_answers():
+    assert "What is Unanet?" not in samples(answerer_of(), [], ["Unanet"])
+
+
 def test_a_model_that_does_not_quote_holds_no_question():
     assert samples(answerer_of(quote=False), ASKED, []) == []
