@@ -15,7 +15,7 @@ from keras_models.qa.settings import MEMORIES, ModelName, QASettings
 
 Studies = Callable[[str], Study]
 
-FLOORS = {"foldoc": 0.359, "spades-small": 0.19, "devops": 0.416, "crypto": 0.537}
+FLOORS = {"foldoc": 0.372, "spades-small": 0.19, "devops": 0.416, "crypto": 0.537}
 SITES = "devops", "crypto"
 MODELS = [name for name in get_args(ModelName) if name not in MEMORIES]
 MAX_ECE = 0.05

@@ -20,7 +20,7 @@ ModelName = Literal[
     "memory-ensemble",
     "unischema",
 ]
-EvidenceName = Literal["tags", "entities", "words", "neighbors", "names"]
+EvidenceName = Literal["tags", "entities", "words", "neighbors", "names", "phrases", "initials"]
 
 # Where the paper differs from the fields' defaults.
 PAPER: dict[str, Any] = {
@@ -81,7 +81,7 @@ class QASettings(BaseModel):
         True, description="Start a cold training from the run's word vectors, if it trains any."
     )
     evidence: list[EvidenceName] = Field(
-        ["tags", "entities", "words", "neighbors", "names"],
+        ["tags", "entities", "words", "neighbors", "names", "phrases", "initials"],
         description="The counts that `case` weighs beside the paper's. Empty for none.",
     )
     counts: bool = Field(

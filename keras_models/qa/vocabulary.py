@@ -96,6 +96,13 @@ class Vocabulary:
         ]
         return (_matrix(cells, (len(self.words), len(stems))) @ of_answers).tocoo()
 
+    def initials(self) -> sparse.coo_array:
+        """`[words, answers]`: 1 where the word is made of the first letters of the name's words."""
+        ids = {word: number for number, word in enumerate(self.words)}
+        short = ("".join(part[0] for part in parts(n)) for n in self._names[: self.answer_count])
+        cells = [(ids[s], answer, 1.0) for answer, s in enumerate(short) if s[1:] and s in ids]
+        return _matrix(cells, (len(self.words), self.answer_count)).tocoo()
+
 
 def _matrix(cells: list[tuple[int, int, float]], shape: tuple[int, int]) -> sparse.csr_array:
     rows, columns, values = np.reshape(cells, (-1, 3)).T

@@ -18,6 +18,9 @@ KEY_SHIFT = FOLD_BITS + ANSWER_BITS
 COMMON = 1000
 """A word's or an entity's row is dropped once it has more cells. The network learns the common
 ones anyway, and without them the tables grow with the vocabulary and not with the corpus."""
+MOST_PHRASES = 3_000_000
+"""Phrases do grow with the corpus, so only the first cells of their table stay. Its triggers are
+hashes, which makes that a fair sample."""
 _WORD_TABLES = range(Table.WORD, Table.PAIR_AFTER + 1)
 _CAPPED_TABLES = range(Table.ENTITY, Table.PAIR_AFTER + 1)
 
@@ -39,7 +42,7 @@ class Cooccurrences(NamedTuple):
     answers: np.ndarray
 
 
-def cell(keys: np.ndarray, fold: np.ndarray | int, answer: np.ndarray) -> np.ndarray:
+def cell(keys: np.ndarray, fold: np.ndarray | int, answer: np.ndarray | int) -> np.ndarray:
     """Packs a row's key, a fold and an answer."""
     return (keys << FOLD_BITS | fold) << ANSWER_BITS | answer
 
@@ -63,7 +66,7 @@ def count(documents: Documents, answer_count: int) -> Cooccurrences:
 
 
 def merge(parts: Sequence[Cooccurrences]) -> Cooccurrences:
-    """Adds counts up, and drops the rows of common words."""
+    """Adds counts up, and drops the rows of common words and the phrases past their limit."""
     cells, counts = add_up(
         np.concatenate([part.cells for part in parts]),
         np.concatenate([part.counts for part in parts]),
@@ -73,6 +76,8 @@ def merge(parts: Sequence[Cooccurrences]) -> Cooccurrences:
     crowded = keys[(sizes > COMMON) & np.isin(keys // triggers.TRIGGER_LIMIT, _CAPPED_TABLES)]
     common = distinct(np.concatenate([crowded, *(part.common for part in parts)]))
     kept = np.repeat(~are_among(keys, common), sizes)
+    # No table that is counted follows that of the phrases.
+    kept[np.searchsorted(cells, cell(triggers.key(Table.PHRASE, 0), 0, 0)) + MOST_PHRASES :] = False
     examples = np.sum([part.examples for part in parts], axis=0)
     answers = np.sum([part.answers for part in parts], axis=0)
     return Cooccurrences(cells[kept], counts[kept], common, examples, answers)
@@ -88,7 +93,8 @@ def add_up(cells: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _blank_cells(blanks: Arrays) -> Iterable[np.ndarray]:
-    for table, triggers_of in triggers.COUNTED_AT_BLANKS.items():
+    phrases = [(Table.PHRASE, triggers_of) for triggers_of in triggers.PHRASES]
+    for table, triggers_of in [*triggers.COUNTED_AT_BLANKS.items(), *phrases]:
         found = triggers_of(blanks)
         counted = found > (UNKNOWN if table in _WORD_TABLES else 0)
         if table is Table.TAG_LINKS:

@@ -56,12 +56,12 @@ class CountTables:
         self.has_links = bool(counted.examples[Style.LINK].sum() >= ENOUGH)
         sources = {Table.TAG: Table.TAG_LINKS if self.has_links else Table.TAG_MENTIONS}
         answers = np.arange(vocabulary.answer_count)
-        overlap = vocabulary.name_overlap()
+        of_names = {Table.NAME: vocabulary.name_overlap(), Table.INITIALS: vocabulary.initials()}
         pairs = np.fromiter(outside, [("context", "i8"), ("answer", "i8"), ("weight", "f4")])
         self._outside = pairs = pairs[pairs["weight"] > 0]
         unfolded = {
             Table.SAME: (answers + 1, answers, np.ones(len(answers))),
-            Table.NAME: (overlap.row.astype(np.int64), overlap.col, overlap.data),
+            **{table: (m.row.astype(np.int64), m.col, m.data) for table, m in of_names.items()},
             Table.TAG: (pairs["context"] + 1, pairs["answer"], pairs["weight"]),
         }
         self.prior = _shares(counted.answers)
@@ -74,7 +74,7 @@ class CountTables:
             sizes.append(np.diff(starts, append=len(cells)))
             totals.append(np.add.reduceat(counts, starts))
             columns.append((cells % 2**ANSWER_BITS).astype(np.int32))
-            in_sum = np.repeat(keys[-1] % 2**FOLD_BITS == _ALL, sizes[-1]) & (table != Table.NAME)
+            in_sum = np.repeat(keys[-1] % 2**FOLD_BITS == _ALL, sizes[-1]) & (table not in of_names)
             prior = _shares(np.bincount(columns[-1], counts * in_sum, len(answers)))
             ratios.append(counts / prior[columns[-1]])
             if table is Table.TAG and len(cells):

@@ -14,6 +14,8 @@ from keras_models.qa.features.windows import WINDOW
 
 Triggers = Callable[[Mapping[str, Any]], Any]
 TRIGGER_LIMIT = 2**30
+_PRIME, _MIXER = TRIGGER_LIMIT - 35, 2_654_435_761
+_NEAR = 5  # Words on each side, whose pairs are counted.
 
 
 class Table(enum.IntEnum):
@@ -32,6 +34,8 @@ class Table(enum.IntEnum):
     SAME = 10  # the entity itself
     NAME = 11  # those whose names share a part with the word
     TAG = 12  # the paper's #(a, c): TAG_LINKS if the posts have links, else TAG_MENTIONS
+    PHRASE = 13  # those mentioned where two things held at once, by a hash of the two
+    INITIALS = 14  # those whose names the word is the initials of
 
 
 def key(table: Table, triggers: Any) -> Any:
@@ -43,12 +47,18 @@ def _field(name: str) -> Triggers:
     return lambda blank: blank[name]
 
 
-def _word(offset: int) -> Triggers:
-    return lambda blank: blank["words"][:, WINDOW + offset : WINDOW + offset + 1]
+def _word(offset: int, count: int = 1) -> Triggers:
+    return lambda blank: blank["words"][:, WINDOW + offset : WINDOW + offset + count]
 
 
 def _pair(near: int, far: int) -> Triggers:
     return lambda blank: (_word(near)(blank) * 1_000_003 + _word(far)(blank)) % TRIGGER_LIMIT
+
+
+def _both(first: Triggers, second: Triggers, kind: int) -> Triggers:
+    """A hash, which is 0 where the first is padding. Each `kind` has other ones."""
+    salt = pow(_MIXER, kind + 2, _PRIME)
+    return lambda blank: first(blank) * ((second(blank) * _MIXER + salt) % _PRIME) % _PRIME
 
 
 CONTEXT, CONTEXT_WORDS = _field("context"), _field("context_words")
@@ -64,6 +74,19 @@ COUNTED_AT_BLANKS: dict[Table, Triggers] = {
     Table.PAIR_BEFORE: _pair(-1, -2),
     Table.PAIR_AFTER: _pair(0, 1),
 }
+PHRASES = [
+    _both(first, second, kind)
+    for kind, (first, second) in enumerate(
+        [
+            *((known, _word(side)) for known in (CONTEXT, ENTITIES) for side in (-1, 0)),
+            (_word(-1), _word(0)),
+            (_word(-_NEAR, 2 * _NEAR - 1), _word(1 - _NEAR, 2 * _NEAR - 1)),
+            *((_word(beyond), _word(beyond)) for beyond in (-2, 1)),
+        ]
+    )
+]
+"""What `Table.PHRASE` counts: a tag or an entity with the word on either side of the blank; those
+two words together; each pair of words nearby; and the second word on either side."""
 
 
 class Channel(NamedTuple):
@@ -107,6 +130,8 @@ EVIDENCE: dict[str, list[Channel]] = {
         Channel(Table.NAME, CONTEXT_WORDS),
         Channel(Table.NAME, WORDS),
     ],
+    "phrases": [Channel(Table.PHRASE, found) for found in PHRASES],
+    "initials": [Channel(Table.INITIALS, CONTEXT_WORDS), Channel(Table.INITIALS, WORDS)],
 }
 
 

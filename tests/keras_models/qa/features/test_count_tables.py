@@ -3,6 +3,7 @@ import pytest
 
 from keras_models.qa.features import cooccurrences, triggers
 from keras_models.qa.features.triggers import Channel, Table
+from keras_models.qa.vocabulary import Vocabulary
 from tests.blanks import count
 
 SCALA, JAVA = 5, 6  # As a model takes them: id + 1.
@@ -98,3 +99,27 @@ def test_a_common_word_is_dropped_however_the_documents_are_split(tools, monkeyp
     parts = cooccurrences.merge([count(part, 4) for part in (tools[:250], tools[250:], [])])
     for merged, expected in zip(parts, whole, strict=True):
         np.testing.assert_array_equal(merged, expected)
+
+
+def test_a_phrase_counts_only_where_both_its_parts_hold(document, counts_of, blanks_of, spread_out):
+    rows = [("sbt builds .", "scala"), ("junit tests .", "scala"), ("maven builds .", "java")]
+    documents = [document(text, [tag]) for text, tag in rows]
+    tag_and_next_word = triggers.EVIDENCE["phrases"][1]
+    found = counts_of(documents).evidence([tag_and_next_word], blanks_of(documents))
+    assert np.argwhere(spread_out(found)[:, 0]).tolist() == [[0, 0], [1, 3], [2, 1]]
+
+
+def test_the_same_phrases_stay_however_the_documents_are_split(tools, monkeypatch):
+    monkeypatch.setattr(cooccurrences, "MOST_PHRASES", 50)
+    whole = count(tools, 4)
+    tables = (whole.cells >> cooccurrences.KEY_SHIFT) // triggers.TRIGGER_LIMIT
+    assert np.sum(tables == Table.PHRASE) == 50
+    parts = cooccurrences.merge([count(part, 4) for part in (tools[:70], tools[70:])])
+    for merged, expected in zip(parts, whole, strict=True):
+        np.testing.assert_array_equal(merged, expected)
+
+
+def test_initials_point_to_the_names_of_several_words():
+    names = ["file-transfer-protocol", "fortran", "local-area-network"]
+    initials = Vocabulary(["@end", "@unknown", "f", "ftp"], names, 3).initials()
+    assert np.argwhere(initials.toarray()).tolist() == [[3, 0]]
