@@ -6,6 +6,8 @@ from keras_models.retrieval.tuned import TunedScorer
 from keras_models.scoring import Features, Tensor, register
 
 _LEAST_VOTE, _LEAST_READ = 1e-3, 1e-2
+_FEW_BLANKS = 10
+_NEW_SHARES = 0.01, 0.5  # With a context, and without.
 
 
 class EntityScorer(TunedScorer):
@@ -30,19 +32,44 @@ class Cloze(EntityScorer):
 
 
 @register
-class Newness(EntityScorer):
-    """`max(log chance − log P_CASE, 0) / (1 + n)`, for an entity that filled n blanks in training.
-
-    CASE takes an entity that it has hardly seen for a wrong answer. This gives that back.
-    """
+class Certainty(EntityScorer):
+    """`−P_CASE`. One temperature leaves CASE too sure where it is surest, and too shy elsewhere."""
 
     evidence = "names"
     first_weight = 0, 0.5
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        logits = sum(features["cloze"].values())
-        chance = -ops.log(ops.cast(ops.shape(logits)[1], "float32"))
-        return ops.relu(chance - ops.log_softmax(logits)) / (1 + features["blanks"])
+        return -ops.exp(_log_probabilities(features))
+
+
+@register
+class Newness(EntityScorer):
+    """`log(1 + share · doubt · P_new / P_CASE)`, where `doubt` is what CASE's first answer leaves.
+
+    CASE takes an entity that it has hardly seen for a wrong answer. `P_new` ranks just those, by
+    how like the sentence their names, descriptions and few uses are. The share is larger without
+    a context, where CASE has little to go by but how common an answer is.
+    """
+
+    evidence = "names"
+    first_weight = 0, 1.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        logs, blanks = _log_probabilities(features), features["blanks"]
+        lift = logs - ops.log1p(blanks)
+        if "mean_use" in features:
+            fit = 0.6 * lift + 20 * features["mean_use"]
+        else:
+            votes = ops.log1p(features["word_votes"] / _LEAST_VOTE)
+            fit = 0.9 * lift + 16 * features["use_words"] + 0.4 * votes
+        new = ops.log_softmax(fit - 5 * ops.log(_FEW_BLANKS + blanks))
+        doubt = ops.maximum(1 - ops.exp(ops.max(logs, 1)), 1e-6)
+        share = ops.where(features["has_context"], *_NEW_SHARES)
+        return ops.softplus(ops.log(share * doubt)[:, None] + new - logs)
+
+
+def _log_probabilities(features: Features) -> Tensor:
+    return ops.log_softmax(sum(features["cloze"].values()))
 
 
 @register

@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from keras_models.answering import confidence
 from keras_models.answering.model import Answerer
-from keras_models.qa.training import calibration
 from keras_models.retrieval.retriever import Columns, Retriever, best_of
 from keras_models.scoring import ScoreSum, best_weights
 from keras_models.tables import rows
@@ -16,7 +15,6 @@ from keras_models.tables import rows
 _ENTITIES, _PASSAGES = 200, 64  # Of each question. The others have next to no probability.
 _MOST_SEARCHED = 5000
 _MOST_READ = 300  # A reranker takes a third of a second for each.
-_ENOUGH_TO_CALIBRATE = 200
 _PASSAGES_FREEDOM = 3.0  # Corpora differ more in what finds a passage than in anything else.
 
 Arrays = dict[str, np.ndarray]
@@ -134,8 +132,6 @@ def _fit_entities(total: ScoreSum, kind: int, examples: Sequence[Example], found
     terms, is_right = found["entities"][known], found["is_right"][known]
     worth = np.array([example.worth for example in examples])[known]
     weights = best_weights(terms, is_right, worth, total.weights_of(kind))
-    if kind and known.sum() >= _ENOUGH_TO_CALIBRATE:
-        weights /= calibration.measure(terms @ weights, is_right.argmax(1))["temperature"]
     total.set_weights_of(kind, weights)
     return float(is_right[np.arange(len(terms)), (terms @ weights).argmax(1)].mean())
 

@@ -86,6 +86,7 @@ class Answerer(tf.Module):
             entities = self.entities.features(found, rows["thread"], hidden)
             entities |= self._votes(best, statements, read, is_ordinary)
             entities |= {"kind": tf.cast(has_blank, tf.int32), "cloze": cloze}
+            entities["has_context"] = tf.strings.strip(rows["context"]) != ""
             shares = self.entities.total().explain(entities)
             logs = tf.nn.log_softmax(tf.add_n([*shares.values()]))
             first = {
