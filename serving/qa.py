@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from keras_models.answering.model import SOURCE_OUTPUTS, SOURCES, TEXT_OUTPUTS, Answerer
 from keras_models.exported import Exported
-from keras_models.qa.case import CASE
+from keras_models.qa.case import CASE, ENCODER
 from keras_models.qa.features import triggers
 from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK, near_blank
 from keras_models.qa.scorers.cooccurrence import log_lift
@@ -171,7 +171,8 @@ class ServedQA(tf.Module):
                 reply["problem"] = tf.where(is_long, TOO_LONG, reply["problem"])
             else:
                 reply, parts = {}, _parts(shares, shares)
-            logs = tf.nn.log_softmax(tf.add_n([parts[f"{name}_scores"] for name in shares]))
+            scores = [own for name, own in parts.items() if name.endswith("_scores")]
+            logs = tf.nn.log_softmax(tf.add_n(scores))
             reply = reply or self._without_passages(windows, logs)
             is_valid = (reply["problem"] == "") & bool(self._model)
             best = _best(logs, parts, is_valid, rows["wanted"])
@@ -210,9 +211,10 @@ class ServedQA(tf.Module):
 
 
 def _parts(shares: Columns, of_case: Columns) -> Columns:
-    """CASE's shares as `_scores`, and the others as `_evidence`, which the sentence's includes."""
-    evidence = {f"{name}_evidence": own for name, own in shares.items() if name not in of_case}
-    scores = {f"{name}_scores": shares[name] for name in of_case}
+    """CASE's own shares as `_scores`; the others as `_evidence`, which the sentence's includes."""
+    first = [name for name in of_case if name != ENCODER]
+    evidence = {f"{name}_evidence": own for name, own in shares.items() if name not in first}
+    scores = {f"{name}_scores": shares[name] for name in first}
     scores["sentence_scores"] = tf.add_n([scores["sentence_scores"], *evidence.values()])
     return scores | evidence
 

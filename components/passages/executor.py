@@ -18,13 +18,10 @@ from components.passages.cutting import cut, with_heading
 from components.passages.encoder import pinned
 from components.passages.mentions import Mentions, best_uses, own_uses
 from components.passages.stored import StoredPassages, use_texts
-from components.passages.tuning import fine_tuned
 from components.step import BeamExecutor, counted
-from corpora import storage
 from keras_models.encoder.settings import EncoderSettings, RerankerSettings
 from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import Use
-from serving import keras_file
 
 _LOG = logging.getLogger("clozeflow")
 
@@ -51,10 +48,7 @@ class Executor(BeamExecutor):
         corpus.cache.lend(stored.uri, cuts.values())
         stored.write_uses(uses := own_uses(corpus.catalogue, self._cut(corpus, cuts, reuse)))
         if encoder:
-            recipe = [encoder.model_dump()]
-            if encoder.fine_tune:
-                keras_file.write(fine_tuned(stored, settings["seed"]), stored.uri)
-                recipe.append(storage.digest(stored.uri))
+            recipe = [encoder.model_dump() | {"fine_tune": False}]  # It moves no vector.
             texts, folder = use_texts(corpus.catalogue, uses), f"vectors/{name_of(recipe)}"
             encoded = self._encode(corpus.cache, [*cuts.values()], texts, folder, reuse)
             corpus.cache.lend(stored.uri, [*cuts.values(), *encoded])

@@ -14,6 +14,5 @@ def passages(config: Any, artifacts: Mapping[str, Any], fingerprints: Any) -> Pa
         "language": config.qa.language,
         "code": fingerprints.code(),
         "cold": config.cold,
-        "seed": config.seed if config.encoder and config.encoder.fine_tune else 0,
     }
     return Passages(artifacts["corpus"], settings)

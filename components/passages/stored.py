@@ -3,7 +3,6 @@
 import os
 from functools import cached_property
 
-import keras
 import pyarrow as pa
 
 from components.corpus.cache import Cache, read_table, used_by
@@ -13,7 +12,6 @@ from keras_models.catalogue import Catalogue
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.encoder.settings import EncoderSettings, RerankerSettings
 from keras_models.retrieval.records import PASSAGES, Use
-from serving import keras_file
 
 
 class StoredPassages:
@@ -65,11 +63,9 @@ class StoredPassages:
         return settings and EncoderSettings(**settings)
 
     def encoder(self) -> SentenceEncoder | None:
-        """The one that made the vectors, which is in the folder if it was fine-tuned."""
-        if not (settings := self.encoder_settings):
-            return None
-        tuned: keras.Model | None = keras_file.read(self.uri)
-        return tuned or SentenceEncoder.from_pretrained(settings)
+        """The one that made the vectors."""
+        settings = self.encoder_settings
+        return SentenceEncoder.from_pretrained(settings) if settings else None
 
     def vectors(self) -> Vectors:
         cache = Cache.of(self.uri)

@@ -15,6 +15,20 @@ def dense(x: tf.Tensor, weights: Weights) -> tf.Tensor:
     return tf.nn.bias_add(product, weights[1].value) if weights[1:] else product
 
 
+class Packing(NamedTuple):
+    """Where tokens lie that come without padding. Only attention then works on any.
+
+    Attributes:
+        tokens: The token in each cell of `[batch × length]`. Any will do for padding.
+        cells: Each token's cell.
+        firsts: The token of each text that `first_only` gives.
+    """
+
+    tokens: tf.Tensor
+    cells: tf.Tensor
+    firsts: tf.Tensor
+
+
 class Layout(NamedTuple):
     """How the rows of `[batch × length, width]` make up texts, and how they are computed."""
 
@@ -24,6 +38,7 @@ class Layout(NamedTuple):
     """Whether the rows are many. Either value gives the same result, and the right one sooner."""
 
     project: Callable[[tf.Tensor, Weights], tf.Tensor] = dense
+    packing: Packing | None = None
 
 
 class TransformerBlock(keras.layers.Layer):
@@ -72,13 +87,20 @@ class TransformerBlock(keras.layers.Layer):
         return layer_norm(change + tokens, self.output_norm, self.epsilon, layout.bulk)
 
     def _firsts(self, tokens: tf.Tensor, layout: Layout) -> tf.Tensor:
+        if layout.packing:
+            return _taken(tokens, layout.packing.firsts)
         return tf.reshape(tokens, [layout.batch, layout.length, self.width])[:, 0]
 
     def _attend(
         self, tokens: tf.Tensor, terms: dict[str, tf.Tensor], layout: Layout, first_only: bool
     ) -> tf.Tensor:
         size, shape = self.width // self.heads, [layout.batch, layout.length, 3 * self.heads]
-        projected = tf.reshape(layout.project(tokens, self.query_key_value), [*shape, size])
+        projected = layout.project(tokens, self.query_key_value)
+        if packing := layout.packing:
+            projected = _taken(projected, packing.tokens)
+            cells = tf.gather(packing.cells, packing.firsts) if first_only else packing.cells
+            first_only = False
+        projected = tf.reshape(projected, [*shape, size])
         query, key, value = tf.split(tf.transpose(projected, [0, 2, 1, 3]), 3, axis=1)
         if "cos" in terms:
             query, key = _rotate(query, terms), _rotate(key, terms)
@@ -86,8 +108,10 @@ class TransformerBlock(keras.layers.Layer):
         logits = tf.matmul(query * size**-0.5, key, transpose_b=True)
         if "bias" in terms:
             logits += terms["bias"][:, :, :1] if first_only else terms["bias"]
-        read = tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3])
-        return layout.project(tf.reshape(read, [-1, self.width]), self.merge)
+        read = tf.reshape(
+            tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3]), [-1, self.width]
+        )
+        return layout.project(_taken(read, cells) if packing else read, self.merge)
 
 
 class GatedBlock(TransformerBlock):
@@ -130,6 +154,10 @@ def layer_norm(x: tf.Tensor, weights: Weights, epsilon: float, bulk: bool) -> tf
         normed = centred * tf.math.rsqrt(variance + epsilon)
     scaled = normed * weights[0].value
     return scaled + weights[1].value if weights[1:] else scaled
+
+
+def _taken(x: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
+    return tf.gather_nd(x, places[:, None])  # The gradient of `tf.gather` would be sparse.
 
 
 def _gelu(x: tf.Tensor) -> tf.Tensor:

@@ -26,7 +26,9 @@ class EncoderSettings(PretrainedSettings):
     section = "encoder"
 
     fine_tune: bool = Field(
-        False, description="Trains the encoder further on your text. Meant for a GPU."
+        False,
+        description="Train a copy of the encoder on the blanks, as one more scorer of `case`. It "
+        "needs `qa.passages`, and up to an hour of one core with MiniLM. Search is not changed.",
     )
     query_prefix: str | None = Field(
         None, description="Put before each question. Default: what the model expects."

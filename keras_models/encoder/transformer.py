@@ -8,7 +8,7 @@ import tensorflow as tf
 from safetensors import SafetensorError
 
 from keras_models.encoder.architecture import Architecture
-from keras_models.encoder.blocks import GatedBlock, Layout, TransformerBlock, layer_norm
+from keras_models.encoder.blocks import GatedBlock, Layout, Packing, TransformerBlock, layer_norm
 from keras_models.encoder.positions import DISTANCE_BUCKETS, distance_buckets, rotations
 from keras_models.encoder.pretrained import describe
 from keras_models.encoder.repository import WEIGHTS
@@ -74,26 +74,40 @@ class Transformer(keras.Model):
     def limit(self, max_tokens: int | None) -> int:
         return min(max_tokens or self.architecture.max_tokens, self.architecture.max_tokens)
 
-    def embed(self, ids: tf.Tensor) -> tf.Tensor:
-        """`[batch, length]` to `[batch, length, width]`."""
+    def embed(self, ids: tf.Tensor, places: tf.Tensor | None = None) -> tf.Tensor:
+        """`[batch, length]` to `[batch, length, width]`; or any ids, given their `places`."""
         tokens = rows(self.words, ids)
         if self.architecture.family == "modernbert":
             return tokens
-        return tokens + rows(self.positions, tf.range(tf.shape(ids)[1]))
+        places = tf.range(tf.shape(ids)[1]) if places is None else places
+        return tokens + rows(self.positions, places)
 
     def states(
         self, tokens: tf.Tensor, lengths: tf.Tensor, bulk: bool = True, first_only: bool = False
     ) -> tf.Tensor:
         """The last block's states, `[batch, length, width]`, or the first token's alone."""
         batch, length, _ = tf.unstack(tf.shape(tokens), 3)
+        tokens, terms = tf.reshape(tokens, [-1, self.width]), self._padded_terms(lengths, length)
+        tokens = self.apply_blocks(tokens, terms, Layout(batch, length, bulk), first_only)
+        return tf.reshape(tokens, [batch, -1, self.width])
+
+    def states_at(self, ids: tf.Tensor, lengths: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
+        """The state at one place of each text, `[batch, width]`. The texts' ids are end to end."""
+        length, starts = tf.reduce_max(lengths), tf.cumsum(lengths, exclusive=True)
+        is_there = tf.reshape(tf.range(length) < lengths[:, None], [-1])
+        cells = tf.cast(tf.where(is_there)[:, 0], tf.int32)
+        packing = Packing(tf.cumsum(tf.cast(is_there, tf.int32)) - 1, cells, starts + places)
+        layout = Layout(tf.size(lengths), length, bulk=True, packing=packing)
+        terms = self._padded_terms(lengths, length)
+        states = self.apply_blocks(self.embed(ids, cells % length), terms, layout, first_only=True)
+        return tf.reshape(states, [-1, self.width])
+
+    def _padded_terms(self, lengths: tf.Tensor, length: tf.Tensor) -> Terms:
         padding = tf.where(tf.range(length) < lengths[:, None], 0.0, NEVER)[:, None, None]
-        terms = [
+        return [
             own | {"bias": own["bias"] + padding if "bias" in own else padding}
             for own in self.attention_terms(length)
         ]
-        tokens = tf.reshape(tokens, [-1, self.width])
-        tokens = self.apply_blocks(tokens, terms, Layout(batch, length, bulk), first_only)
-        return tf.reshape(tokens, [batch, -1, self.width])
 
     def attention_terms(self, length: tf.Tensor) -> Terms:
         """All that attention needs to know of a text of this length, if it has no padding."""

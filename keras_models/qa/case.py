@@ -26,6 +26,8 @@ from keras_models.qa.settings import QASettings
 from keras_models.qa.training import pools
 from keras_models.qa.vocabulary import Vocabulary
 
+ENCODER = "encoder"
+"""What `explain` calls the second network's share."""
 _CELLS = 2**22
 
 
@@ -48,10 +50,12 @@ class CASE(keras.Model):
 
     Attributes:
         network, vocabulary, counts: What `adapt` makes.
+        second: A network that reads with a fine-tuned encoder, or None. Its logits are added.
         style: The kind of blank that questions are taken to be.
     """
 
     network: ClozeModel
+    second: ClozeModel | None
     vocabulary: Vocabulary
     _counts: CountTables | bytes
 
@@ -64,19 +68,23 @@ class CASE(keras.Model):
 
     @classmethod
     def of(
-        cls, network: ClozeModel, vocabulary: Vocabulary, counts: CountTables, style: Style
+        cls,
+        network: ClozeModel,
+        vocabulary: Vocabulary,
+        counts: CountTables,
+        style: Style,
+        second: ClozeModel | None = None,
     ) -> Self:
         """Joins parts that were made elsewhere, as the pipeline's are."""
         model = cls(vocabulary.answers, **network.settings.model_dump())
-        model._assemble(network, style)
+        model._assemble(network, style, second)
         model.vocabulary, model._counts = vocabulary, counts
         return model
 
     def copy(self) -> Self:
         """With plain variables and no optimizer, whatever devices the model was trained on."""
-        network = ClozeModel.from_config(self.network.get_config())
-        network.set_weights(self.network.get_weights())
-        return self.of(network, self.vocabulary, self.counts, self.style)
+        second = self.second.copy() if self.second else None
+        return self.of(self.network.copy(), self.vocabulary, self.counts, self.style, second)
 
     def adapt(self, x: Iterable[Text], y: Iterable[str] | None = None, min_count: int = 1) -> None:
         """Learns the words that occur `min_count` times and the counts, and makes the weights."""
@@ -90,8 +98,10 @@ class CASE(keras.Model):
         network = ClozeModel.for_corpus(self.settings, self.vocabulary, self.counts)
         self._assemble(network, Style.NAME if y is None else Style.QUESTION)
 
-    def _assemble(self, network: ClozeModel, style: Style) -> None:
-        self.network, self.style = network, style
+    def _assemble(
+        self, network: ClozeModel, style: Style, second: ClozeModel | None = None
+    ) -> None:
+        self.network, self.style, self.second = network, style, second
         self.build(None)
 
     def build(self, input_shape: Any) -> None:
@@ -138,6 +148,8 @@ class CASE(keras.Model):
             found = self.count_lookup.evidence(channels, features)
             features |= {f"{scorer}_{name}": column for name, column in found.items()}
         shares = self.network.explain(features)
+        if self.second:
+            shares[ENCODER] = self.second(features)
         return {n: tf.ensure_shape(s, [None, len(self.answers)]) for n, s in shares.items()}
 
     def call(self, inputs: Mapping[str, Any], training: bool = False) -> tf.Tensor:
@@ -145,7 +157,10 @@ class CASE(keras.Model):
         if "question" in inputs:
             shares = self.explain(self.featuriser(inputs["question"], inputs["context"]))
             return tf.nn.log_softmax(tf.add_n([*shares.values()]))
-        return tf.nn.log_softmax(self.network(inputs, training=training))
+        logits = self.network(inputs, training=training)
+        if self.second:
+            logits += self.second(inputs, training=training)
+        return tf.nn.log_softmax(logits)
 
     def compile(self, optimizer: Any = None, loss: Any = None, **kwargs: Any) -> None:
         """By default, `LazyAdam` at the settings' rate, and the cross-entropy."""
@@ -200,10 +215,12 @@ class CASE(keras.Model):
     def get_build_config(self) -> dict[str, Any] | None:
         if not self.built:
             return None
-        return {"network": self.network.get_config(), "style": self.style.name}
+        second = {"second": self.second.get_config()} if self.second else {}
+        return {"network": self.network.get_config(), "style": self.style.name, **second}
 
     def build_from_config(self, config: dict[str, Any]) -> None:
-        self._assemble(ClozeModel.from_config(config["network"]), Style[config["style"]])
+        second = ClozeModel.from_config(config["second"]) if "second" in config else None
+        self._assemble(ClozeModel.from_config(config["network"]), Style[config["style"]], second)
 
     def save_assets(self, dir_path: str) -> None:
         if self.built:

@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 _WORTH_COMPILING = 40_000
+_PRETRAINED_RATE, _WARM_UP_STEPS = 0.2, 100
 
 
 @tf.function(jit_compile=True, autograph=False)
@@ -20,6 +21,8 @@ class LazyAdam(keras.optimizers.Adam):
 
     A row's moments decay only in the steps that touch it, as in PyTorch's SparseAdam. Dense
     gradients get plain Adam, in one fused op. `amsgrad` is not supported.
+
+    A weight that `is_pretrained` warms up to a fifth of the rate, so that it keeps what it knows.
     """
 
     def __init__(self, *args: Any, global_clipnorm: float | None = None, **kwargs: Any) -> None:
@@ -30,6 +33,7 @@ class LazyAdam(keras.optimizers.Adam):
         if not self.built:
             keras.Optimizer.build(self, variables)  # Adam keeps its own moments to itself.
             self.moments = self.add_optimizer_variables(variables, ["momentum", "velocity"])
+            self._is_pretrained = tuple(hasattr(own, "is_pretrained") for own in variables)
 
     def apply(self, grads: list[Any], trainable_variables: list[Any] | None = None) -> None:
         if self.norm_limit:
@@ -46,6 +50,8 @@ class LazyAdam(keras.optimizers.Adam):
         step = tf.cast(self.iterations + 1, variable.dtype)
         powers = tf.pow(self.beta_1, step), tf.pow(self.beta_2, step)
         rate = tf.cast(learning_rate, variable.dtype)
+        if self._is_pretrained[index]:
+            rate *= _PRETRAINED_RATE * tf.minimum(step / _WARM_UP_STEPS, 1)
         if not isinstance(gradient, tf.IndexedSlices):
             large = variable.shape.num_elements() >= _WORTH_COMPILING
             (_compiled if large else tf.raw_ops.ResourceApplyAdam)(

@@ -26,6 +26,7 @@ class ClozeModel(keras.Model):
     Args:
         settings: Choose the sentence encoder, the scorers and their sizes.
         scorers: The class names of the scorers. By default, all that the settings use.
+        architecture: That of a pretrained transformer, to read the sentence in the BiGRU's place.
 
     Attributes:
         clip_norm: The limit on the norm of all the gradients together, if there is one.
@@ -36,16 +37,17 @@ class ClozeModel(keras.Model):
         settings: QASettings,
         sizes: Sizes,
         scorers: Sequence[str] | None = None,
+        architecture: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.settings, self.sizes = settings, Sizes(*sizes)
         known = ClozeScorer.family()
         kinds = [known[name] for name in scorers] if scorers else ClozeScorer.chosen(settings)
-        self.backbone = Backbone(settings, self.sizes)
+        self.backbone = Backbone(settings, self.sizes, architecture)
         self.total = ScoreSum([kind(self.backbone) for kind in kinds])
         self.temperature = self.add_weight((), "ones", trainable=False, name="temperature")
-        self.clip_norm = 5.0 if settings.memories else None
+        self.clip_norm = 5.0 if settings.memories or architecture else None
         self.supports_jit = False  # The numbers of counts and of facts vary from batch to batch.
         self.build(None)
 
@@ -55,16 +57,16 @@ class ClozeModel(keras.Model):
         settings: QASettings,
         vocabulary: Vocabulary,
         counts: CountTables,
-        memories: Mapping[str, int] | None = None,
+        held: Mapping[str, int] | None = None,
         **kwargs: Any,
     ) -> Self:
         """An untrained model that knows the corpus's priors and names.
 
         Args:
-            memories: The `Sizes` of what a memory network holds.
+            held: The `Sizes` of what a memory network or a pretrained encoder holds.
         """
         words, answers = min(vocabulary.text_word_count, settings.max_words), len(counts.prior)
-        sizes = Sizes(words, len(vocabulary.entities), answers, **memories or {})
+        sizes = Sizes(words, len(vocabulary.entities), answers, **held or {})
         model = cls(settings, sizes, **kwargs)
         model.backbone.log_prior.assign(np.log(counts.prior))
         if model.encoder:
@@ -75,6 +77,11 @@ class ClozeModel(keras.Model):
     def encoder(self) -> Any:
         """The sentence encoder, or None."""
         return self.backbone.encoder
+
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether the sentence encoder is a transformer."""
+        return self.sizes.spelt_words > 0
 
     @property
     def scorers(self) -> dict[str, Any]:
@@ -88,6 +95,12 @@ class ClozeModel(keras.Model):
 
     def build(self, input_shape: Any) -> None:
         pass
+
+    def copy(self) -> Self:
+        """With plain variables and no optimizer, whatever devices it was trained on."""
+        model = self.from_config(self.get_config())
+        model.set_weights(self.get_weights())
+        return model
 
     def refresh(self) -> None:
         """Brings up to date whatever the scorers store that follows from the weights."""
@@ -119,6 +132,7 @@ class ClozeModel(keras.Model):
             "settings": self.settings.model_dump(),
             "sizes": list(self.sizes),
             "scorers": [type(scorer).__name__ for scorer in self.scorers.values()],
+            "architecture": self.backbone.architecture,
         }
 
     @classmethod

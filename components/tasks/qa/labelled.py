@@ -44,14 +44,16 @@ def from_dev_split(corpus: Transformed, case: CASE, curriculum: Curriculum) -> l
     """The blanks that CASE was stopped by, and did not train on."""
     words, found = case.vocabulary.words, []
     for batch in curriculum.dev_batches():
-        logits = np.asarray(case.network(batch))
+        logits = np.asarray(case(batch))
         for row, window in enumerate(batch["words"]):
             text = [words[word] if word > UNKNOWN else "" for word in window]
             question = " ".join(filter(None, [*text[:WINDOW], BLANK, *text[WINDOW:]]))
             answers, worth = (int(batch["answer"][row]),), float(batch["weight"][row])
-            found.append(
-                (batch["group"][row], Example(question, answers, "", "", worth, logits[row]))
-            )
+            # An untagged blank has its sentence's entities for a context, and was given none.
+            tags = np.setdiff1d(batch["context"][row], [0, *batch["entities"][row]])
+            context = " ".join(case.vocabulary.entities[tag - 1] for tag in tags)
+            example = Example(question, answers, context, "", worth, logits[row])
+            found.append((batch["group"][row], example))
         if len(found) >= _BLANKS:
             break
     threads = _threads(corpus, {int(group) for group, _ in found})

@@ -10,6 +10,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from components.passages.stored import StoredPassages
 from components.tasks.qa import answering, details
 from components.tasks.qa.loop import DistributedTraining
 from components.tasks.qa.memory import Knowledge
@@ -19,12 +20,15 @@ from components.trainer.board import Board
 from components.trainer.job import CannotKeepWeights, Job
 from corpora import storage
 from corpora.errors import InputError
+from keras_models.encoder.model import SentenceEncoder
 from keras_models.qa.case import CASE
 from keras_models.qa.features.cooccurrences import Cooccurrences
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.settings import QASettings
+from keras_models.qa.training import second_network
 from keras_models.qa.training.carry_over import carry_over
+from keras_models.qa.training.changes import Changes
 from keras_models.qa.training.curriculum import Curriculum
 from keras_models.qa.training.pools import Pools
 from keras_models.qa.training.type_accuracy import type_accuracy
@@ -61,6 +65,7 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
     if not trainer.is_chief:
         trainer.fit(settings)
         trainer.fit_companion(settings)
+        trainer.fit_second(settings)
         return
     with job:
         logging.getLogger("clozeflow").info("Training %s on %s.", settings.model, trainer.device)
@@ -69,7 +74,9 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
         training, history = trainer.fit(settings, board)
         models = [training.model, *trainer.fit_companion(settings)]
         vocabulary, style = trainer.vocabulary, training.curriculum.style
-        case = CASE.of(models[0], vocabulary, trainer.counts, style)
+        if second := trainer.fit_second(settings):
+            second_network.weigh([models[0], second], training.curriculum)
+        case = CASE.of(models[0], vocabulary, trainer.counts, style, second)
         answerer, samples, figures = answering.build(job, case, training.curriculum)
         qa.export(case, job.model_dir, answerer, samples)
         summary: dict[str, Any] = {
@@ -121,7 +128,13 @@ def _with_served_weights(job: Job) -> None:
         except ValueError:
             raise CannotKeepWeights("they were learnt with other scorers") from None
         model.temperature.assign(served.network.temperature)
-        case = CASE.of(model, vocabulary, counts, served.style)
+        second = None
+        if served.second:
+            second = trainer.untrained_second(settings)
+            if not (second and _goes_on(served, second, vocabulary)):
+                raise CannotKeepWeights("they were learnt with another fine-tuned encoder")
+            second.temperature.assign(served.second.temperature)
+        case = CASE.of(model, vocabulary, counts, served.style, second)
         answerer, samples, figures = answering.build(job, case)
         qa.export(case, job.model_dir, answerer, samples)
         if job.served_details and storage.is_file(os.path.join(job.served_details, RECIPE)):
@@ -129,6 +142,14 @@ def _with_served_weights(job: Job) -> None:
         summary = {"model": settings.model, "history": [], "figures": figures}
         summary["answer_counts"] = counts.answer_counts.tolist()
         details.write(job.details_dir, summary, model)
+
+
+def _goes_on(served: CASE | None, second: ClozeModel, vocabulary: Vocabulary) -> bool:
+    """Gives a second network the served one's weights, if that started from the same encoder."""
+    if not (served and served.second and served.second.encoder.starts_as(second.encoder)):
+        return False
+    carry_over(served.second, served.vocabulary, second, vocabulary)
+    return True
 
 
 def _is_chief(strategy: tf.distribute.Strategy) -> bool:
@@ -195,12 +216,43 @@ class Trainer:
             changes = self.update.changes
         elif settings.warm_start and job.base_model and model.encoder:
             warm_start(model, vocabulary, *embeddings.read(job.base_model))
+        return self._training(model, settings.model, changes, board)
+
+    def _training(
+        self, model: ClozeModel, name: str, changes: Changes | None, board: Board | None = None
+    ) -> DistributedTraining:
+        job, strategy = self._job, self._strategy
         replicas = strategy.num_replicas_in_sync
         curriculum = Curriculum(
-            model, vocabulary, self.counts, self.pools, job.seed, replicas, changes
+            model, self.vocabulary, self.counts, self.pools, job.seed, replicas, changes
         )
-        checkpoint = os.path.join(job.checkpoint_dir, f"{settings.model}.npz")
+        checkpoint = os.path.join(job.checkpoint_dir, f"{name}.npz")
         return DistributedTraining(model, curriculum, strategy, checkpoint, self.is_chief, board)
+
+    def untrained_second(self, settings: QASettings) -> ClozeModel | None:
+        """CASE's second network, if `encoder.fine_tune` asks for one."""
+        job = self._job
+        if not (settings.model == "case" and "passages" in job.inputs):
+            return None
+        wanted = StoredPassages(job.inputs["passages"]).encoder_settings
+        if not (wanted and wanted.fine_tune):
+            return None
+        encoder = SentenceEncoder.from_pretrained(wanted)
+        keras.utils.set_random_seed(job.seed % 2**32)
+        answers = second_network.answer_vectors(encoder, job.corpus.catalogue)
+        with self._strategy.scope():
+            return second_network.untrained(
+                settings, self.vocabulary, self.counts, encoder, answers
+            )
+
+    def fit_second(self, settings: QASettings) -> ClozeModel | None:
+        """Trains that network. In an update it goes on from the served one, if there is one."""
+        if not (model := self.untrained_second(settings)):
+            return None
+        logging.getLogger("clozeflow").info("Fine-tuning a copy of the encoder on the blanks.")
+        is_update = _goes_on(self.update.served, model, self.vocabulary)
+        self._training(model, "second", self.update.changes if is_update else None).run()
+        return model
 
     def fit_companion(self, settings: QASettings) -> list[ClozeModel]:
         """The `bigru` that the type analysis compares with, if there is one to make.

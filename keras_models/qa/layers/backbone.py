@@ -6,6 +6,7 @@ from keras import ops
 
 from keras_models.qa.layers import sentence
 from keras_models.qa.layers.parts import Part, Sizes, WordVectors, serializable, small
+from keras_models.qa.layers.pretrained import MaskedBlank
 from keras_models.qa.memory.encoder import BiLSTM
 from keras_models.qa.settings import MEMORIES, QASettings
 from keras_models.qa.vocabulary import NAME_PARTS
@@ -26,11 +27,21 @@ class Backbone(Part):
 
     The model `cc` reads no sentence, and has neither.
 
+    Args:
+        architecture: That of a pretrained transformer, which then reads the sentence.
+
     Attributes:
         log_prior: Each answer's share of the counts.
+        meanings: With a pretrained encoder, the part of `W` that it makes of each answer.
     """
 
-    def __init__(self, settings: QASettings, sizes: Sizes, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        settings: QASettings,
+        sizes: Sizes,
+        architecture: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self.settings, self.sizes = settings, sizes
         encoder = _ENCODERS.get(settings.model, sentence.BiGRU)
@@ -39,13 +50,25 @@ class Backbone(Part):
         self._adds_names = bool(encoder and settings.refinements)
         if encoder:
             self.words = WordVectors(sizes.words, settings.dim, not settings.refinements)
-            self.encoder = encoder(settings, sizes, self.words)
+            if architecture:
+                self.encoder = MaskedBlank(settings, sizes, architecture)
+                self.words.context_token.trainable = False  # Only the GRU reads it.
+            else:
+                self.encoder = encoder(settings, sizes, self.words)
             self.width = self.encoder.width
             self.answers = self.add_weight((sizes.answers, self.width), small(), name="answers")
             shape = sizes.answers, 1 + NAME_PARTS
             self.name_words = self.add_weight(
                 shape, "zeros", "int64", trainable=False, name="names"
             )
+        self.meanings = None
+        if architecture:
+            shape = self.answers.shape
+            self.meanings = self.add_weight(shape, "zeros", trainable=False, name="meanings")
+
+    @property
+    def architecture(self) -> dict[str, Any] | None:
+        return self.encoder.architecture if isinstance(self.encoder, MaskedBlank) else None
 
     def call(self, features: Features, training: bool = False) -> Features:
         read = self.encoder(features, training=training)
@@ -54,6 +77,8 @@ class Backbone(Part):
     def answer_vectors(self) -> Tensor:
         """`W`. With `refinements`, an answer's row starts from the words of its name."""
         answers = ops.convert_to_tensor(self.answers)
+        if self.meanings is not None:
+            return answers + self.meanings
         if self._adds_names:
             return answers + self.words.mean(ops.convert_to_tensor(self.name_words))
         return answers

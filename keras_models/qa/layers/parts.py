@@ -20,6 +20,7 @@ class Sizes(NamedTuple):
 
     Attributes:
         subjects: How many entities the training text has. Those that only facts name follow.
+        spelt_words: How many words a pretrained encoder has the pieces of.
     """
 
     words: int
@@ -30,6 +31,7 @@ class Sizes(NamedTuple):
     kb_slots: int = 0
     sentences: int = 0
     text_slots: int = 0
+    spelt_words: int = 0
 
 
 class Part(keras.layers.Layer):

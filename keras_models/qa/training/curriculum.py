@@ -9,7 +9,7 @@ import numpy as np
 
 from keras_models.qa.features.count_tables import CountTables
 from keras_models.qa.features.triggers import Table
-from keras_models.qa.features.windows import ENOUGH, Arrays, Style
+from keras_models.qa.features.windows import CONTEXT_WIDTH, ENOUGH, Arrays, Style
 from keras_models.qa.model import ClozeModel
 from keras_models.qa.training import pools
 from keras_models.qa.training.changes import Changes
@@ -23,6 +23,10 @@ _DEV_SIZES = 50, 2000
 _DEV_LOGITS = 2**25
 _LEAST_WEIGHT = 0.02  # Not 0, so that data in which every answer occurs once still trains.
 _MIN_STEPS = 10  # An epoch of a tiny corpus makes several passes.
+_MOST_PRETRAINED = 50_000  # Blanks in an epoch of a transformer, which is far slower than a GRU.
+_GOLDEN = 0.6180339887  # Its multiples' fractions spread evenly over 0 to 1.
+_WITHOUT_TAGS = 0.2  # The share of sentences that lose their tags, as many a question has none.
+_DECAY, _MOST_DECAY = 1.5, 0.01  # In one pass over the corpus, and in one step.
 _REPLAY = 1  # Old blanks for each new one in an update, so that the model forgets nothing.
 _UPDATE_RATE = 1 / 3  # An update's share of the learning rate.
 
@@ -45,6 +49,7 @@ class Curriculum:
 
     Attributes:
         learning_rate: That of each stage's first epoch.
+        weight_decay: That of the weights which belong to one answer, as AdamW takes it.
         style: The style that the trained model answers in, and that the dev split has: questions
             if it trains on enough of them, else links, else names.
     """
@@ -83,6 +88,9 @@ class Curriculum:
         self._dev_folds = _dev_folds(counts.examples[self.style])
         sizes = self._posts_and_questions(counts.examples)
         self._changes, self.learning_rate = changes, settings.learning_rate
+        self._is_regularised = settings.model == "case" and bool(settings.evidence)
+        decay = min(_DECAY * self.blanks_per_step / max(sizes.sum(), 1), _MOST_DECAY)
+        self.weight_decay = self._is_regularised * float(decay) / settings.learning_rate
         if changes:
             new = self._posts_and_questions(changes.examples)
             share = (1 + _REPLAY) * np.max(new / np.maximum(sizes, 1))
@@ -96,11 +104,13 @@ class Curriculum:
             sizes, self.learning_rate = wanted, _UPDATE_RATE * settings.learning_rate
 
         def steps(blanks: float) -> int:
+            blanks = min(blanks, _MOST_PRETRAINED) if model.is_pretrained else blanks
             return max(math.ceil(blanks / self.blanks_per_step), _MIN_STEPS)
 
         posts, questions = sizes
         self.stages = []
-        if model.encoder and posts:
+        # A pretrained encoder knows the language, so its time is better spent on the mix.
+        if model.encoder and posts and not (model.is_pretrained and questions):
             self.stages.append(Stage(True, False, settings.epochs, steps(posts)))
         if model.encoder and questions:
             mixed = steps(questions * (2 if posts else 1))
@@ -174,6 +184,8 @@ class Curriculum:
         return self._counts.features(self._model.channels, rows)
 
     def _batch(self, rows: Arrays) -> Arrays:
+        if self._is_regularised:
+            rows = without_tags(rows, rows["sentence"] * _GOLDEN % 1 < _WITHOUT_TAGS)
         batch = self._features(rows)
         if self._model.encoder and self._model.encoder.shares_passes:
             batch |= shared_passes(rows)
@@ -186,6 +198,17 @@ class Curriculum:
                 weight[tagged] = inverse[tagged].sum(axis=1) / present[tagged].sum(axis=1)
                 weight[tagged] /= weight[tagged].mean()
         return batch | {"weight": weight * self._answer_weights[batch["answer"]]}
+
+
+def without_tags(blanks: Arrays, chosen: np.ndarray) -> Arrays:
+    """The chosen blanks get the context of an untagged one: the first entities in the window."""
+    context, in_context = blanks["context"].copy(), blanks["in_context"].copy()
+    for row in np.flatnonzero(chosen):
+        entities = blanks["entities"][row].tolist()
+        first = list(dict.fromkeys(filter(None, entities)))[:CONTEXT_WIDTH]
+        context[row] = first + [0] * (CONTEXT_WIDTH - len(first))
+        in_context[row] = [entity in first for entity in entities]
+    return blanks | {"context": context, "in_context": in_context}
 
 
 def answer_weights(examples: np.ndarray) -> np.ndarray:

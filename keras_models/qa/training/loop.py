@@ -16,6 +16,7 @@ from keras_models.qa.training.curriculum import Curriculum
 _SAMPLES = 16  # How often in an epoch the weights are added to their average.
 _REFRESHES = 4  # How often in an epoch the model's `refresh` is called.
 _PATIENCE = 2
+_OF_ANSWERS = "answers", "style_bias"
 
 
 @dataclasses.dataclass
@@ -53,6 +54,11 @@ class Training:
     ) -> None:
         self.model, self.curriculum, self.progress = model, curriculum, Progress()
         self.optimizer = optimizer or keras.optimizers.Adam(global_clipnorm=model.clip_norm)
+        if curriculum.weight_decay:
+            # A rare answer's own weights then stay small, and it is scored by its name.
+            self.optimizer.weight_decay = curriculum.weight_decay
+            shared = [own for own in model.trainable_weights if own.name not in _OF_ANSWERS]
+            self.optimizer.exclude_from_weight_decay(shared)
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
         model.compile(self.optimizer, loss)
 

@@ -32,6 +32,14 @@ def test_padding_and_batch_mates_change_no_vector(tmp_path, family, pooling):
     np.testing.assert_allclose(np.linalg.norm(padded, axis=1), 1, atol=1e-5)
 
 
+def test_texts_without_padding_get_the_states_that_padded_ones_do(encoder):
+    ids, lengths = encoder.tokenize(tf.constant(TEXTS[:4]))
+    places = tf.constant([2, 0, 11, 1])
+    expected = tf.gather(encoder.states(encoder.embed(ids), lengths), places, batch_dims=1)
+    end_to_end = tf.boolean_mask(ids, tf.sequence_mask(lengths, ids.shape[1]))
+    np.testing.assert_allclose(encoder.states_at(end_to_end, lengths, places), expected, atol=1e-5)
+
+
 def test_the_norms_for_a_few_tokens_give_the_same_vectors(encoder):
     tokens = encoder.tokenize(tf.constant(TEXTS))
     in_steps, in_one_kernel = (encoder.transform(*tokens, bulk=bulk) for bulk in (False, True))

@@ -29,3 +29,11 @@ def test_only_the_rows_read_move_and_repeats_add_up():
     plain = after(keras.optimizers.Adam(0.1), [tf.fill([3, 1], 2.0), tf.fill([3, 1], -1.0)])
     # Adam's first step is the rate. Its momentum would have carried row 0 on in the second.
     np.testing.assert_allclose(moved, [-0.1, plain[1], 0], rtol=1e-4)
+
+
+def test_a_pretrained_weight_warms_up_to_a_fifth_of_the_rate():
+    fresh, pretrained = keras.Variable([0.0]), keras.Variable([0.0])
+    pretrained.is_pretrained = True
+    LazyAdam(0.1).apply([tf.ones([1])] * 2, [fresh, pretrained])
+    moved = [fresh.numpy()[0], pretrained.numpy()[0]]
+    np.testing.assert_allclose(moved, [-0.1, -0.1 / 5 / 100], rtol=1e-4)  # The first of 100 steps.

@@ -15,14 +15,18 @@ import tensorflow as tf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from components.corpus.delta import Delta
+from components.passages.stored import StoredPassages
 from components.tasks.qa import loop as qa_loop
 from components.tasks.qa import trainer as qa
-from components.trainer.job import Job
+from components.trainer.job import CannotKeepWeights, Job
 from corpora.errors import InputError
 from corpora.records import WordPair
 from keras_models.catalogue import Catalogue
+from keras_models.encoder.settings import EncoderSettings
 from keras_models.qa.settings import QASettings
+from serving import keras_file
 from tests.blanks import count, stack
+from tests.tiny_encoder import write_encoder
 
 FACTS = [
     ("sbt", "builds", "scala"),
@@ -173,6 +177,37 @@ def test_an_update_goes_on_from_the_served_model_and_learns_what_is_new(tmp_path
     assert first["loss"] < summary(served)["history"][0]["loss"]
     assert first["learning_rate"] == pytest.approx(0.01)
     assert summary(tmp_path)["is_update"] and not summary(served)["is_update"]
+
+
+def fine_tuning(work, folder, family="bert"):
+    """The job, with `encoder.fine_tune` on."""
+    encoder = EncoderSettings(model=write_encoder(folder, Tools.words, family), fine_tune=True)
+    StoredPassages(str(folder)).write_models(encoder, None)
+    settings = work.settings | {"passages": False}
+    return dataclasses.replace(work, settings=settings, inputs={"passages": str(folder)})
+
+
+@pytest.mark.slow
+def test_a_fine_tuned_encoder_is_one_more_scorer_and_is_kept_for_the_next_run(tmp_path):
+    first, encoder = tmp_path / "first", tmp_path / "encoder"
+    qa.train(fine_tuning(job(first), encoder))
+    model = tf.saved_model.load(str(first / "model"))
+    out = model.signatures["explain"](
+        question=tf.constant(["_blank_ tests"]), context=tf.constant(["java"])
+    )
+    assert out["answers"][0, 0] == "junit" and np.argmax(out["encoder_evidence"][0, :4]) == 0
+    logits = (out["sentence_scores"] + out["context_scores"])[0, :4]
+    np.testing.assert_allclose(tf.nn.softmax(logits), out["probabilities"][0, :4], atol=1e-5)
+
+    later = served_by(job(tmp_path / "later", MoreTools()), first, None)
+    later = dataclasses.replace(later, keeps_weights=True)
+    qa.train(fine_tuning(later, encoder))
+    old, new = (keras_file.read(tmp_path / name / "model").second for name in ("first", "later"))
+    kernels = [own.encoder.transformer.blocks[0].merge[0].numpy() for own in (old, new)]
+    np.testing.assert_array_equal(*kernels)
+    assert new.temperature.numpy() == old.temperature.numpy()
+    with pytest.raises(CannotKeepWeights, match="another fine-tuned encoder"):
+        qa.train(fine_tuning(later, tmp_path / "other", "mpnet"))
 
 
 class OtherTools(Tools):

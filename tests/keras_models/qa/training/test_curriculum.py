@@ -96,3 +96,17 @@ def test_an_answers_only_example_stands_for_the_unseen_answers(plan, document, t
     posts = [document(text, ["scala"]) for text in texts]
     batch = next(plan(posts, batch_size=len(posts)).batches(0))
     np.testing.assert_allclose(batch["weight"], np.where(batch["answer"] == 0, 1, weight))
+
+
+def test_case_sees_a_fifth_of_the_sentences_as_if_they_had_no_tags(plan, document, blanks_of):
+    texts = ["sbt and java and scala and java ."] * 160
+    tagged = [document(text, ["scala"], group) for group, text in enumerate(texts)]
+    batches = list(itertools.islice(plan(tagged, model="case").batches(0), 10))
+    is_bare = column(batches, "context")[:, 1] > 0
+    assert is_bare.mean() == pytest.approx(0.2, abs=0.05)
+    untagged = blanks_of([document(texts[0])])
+    for name in ("context", "in_context"):
+        assert (column(batches, name)[is_bare] == untagged[name]).all()
+    assert not column(plan(tagged, model="case", preset="paper").batches(0), "context", 10)[
+        :, 1
+    ].any()

@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 
@@ -53,3 +54,17 @@ def test_a_blank_without_weight_counts_for_the_temperature_but_not_for_the_loss(
 def test_type_accuracy_looks_only_among_answers_with_types():
     embeddings = np.array([[1, 0], [9, 1], [0, 1], [1, 0.01]])
     assert type_accuracy(embeddings, [{"os"}, {"os", "x"}, {"tool"}, set()]) == 2 / 3
+
+
+def test_only_what_belongs_to_one_answer_decays(vocabulary, counts_of, pools_of, tools):
+    counts = counts_of(tools)
+    model = ClozeModel.for_corpus(QASettings(dim=2, units=2), vocabulary, counts)
+    curriculum = Curriculum(model, vocabulary, counts, pools_of(tools))
+    optimizer = keras.optimizers.SGD(curriculum.learning_rate)
+    Training(model, curriculum, optimizer)
+    weights = model.backbone.answers, model.backbone.words.table
+    before = [weight.numpy() for weight in weights]
+    optimizer.apply([keras.ops.zeros_like(weight) for weight in weights], weights)
+    # A pass is so short here that the limit for one step holds, which is 1%.
+    np.testing.assert_allclose(weights[0].numpy(), 0.99 * before[0], rtol=1e-5)
+    np.testing.assert_array_equal(weights[1].numpy(), before[1])
