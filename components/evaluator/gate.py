@@ -193,7 +193,8 @@ class Gate:
         if not baselines.is_outdated(version):
             return self._row(candidate, version, earlier, self._examples)
         both, quick = shared(self._examples, earlier.test_set or []), None
-        if len(both) >= min(len(self._examples) / 2, _ENOUGH_SHARED):
+        scored = self._exam.scored(candidate.predict(self._examples)).examples
+        if len(shared(scored, both)) >= min(len(scored) / 2, _ENOUGH_SHARED):
             quick = self._row(candidate, version, earlier, both, "the shared")
             if not is_far and quick["score"] - quick["candidate_score"] <= self._rules.tolerance:
                 return quick

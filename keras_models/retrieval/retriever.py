@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.exported import Exported
+from keras_models.retrieval.headings import HeadingIndex
 from keras_models.retrieval.languages import Language
 from keras_models.retrieval.passages import PassageIndex
 from keras_models.retrieval.query_encoder import QueryEncoder
@@ -68,6 +69,7 @@ class Retriever(tf.Module):
         if self.encoder and vectors is not None:
             self.encoder.centre(vectors)
         self.passages = PassageIndex(passages, vectors, quote, synonyms or {})
+        self.headings = HeadingIndex(passages["heading"], language)
         self.speller = Speller(wording, language) if wording else None
         self.total = Exported(PassageScorer.sum_of(has_encoder=bool(encoder)))
         self.rows_at_once = min(max(_CELLS // len(passages), 1), _MOST_ROWS)
@@ -123,6 +125,7 @@ class Retriever(tf.Module):
             "is_post": tf.broadcast_to(is_post[:, None], tf.shape(posts)),
             "words": of(by_words) / tf.maximum(idf, 1e-6)[:, None],
             "post_words": tf.where(is_seen, of(by_post, posts), 0.0),
+            "heading": self.headings(terms, candidates),
             "lengths": rows(index.lengths, candidates),
             "opens_post": tf.cast(candidates == firsts, tf.float32),
             "post_size": tf.cast(rows(index.firsts, posts + 1) - firsts, tf.float32),

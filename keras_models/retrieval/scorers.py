@@ -65,6 +65,16 @@ class PostWords(PassageScorer):
 
 
 @register
+class Heading(PassageScorer):
+    """1 if the query is its nearest heading, as "What is Dense?" is, and less for a part of it."""
+
+    first_weight = 2.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["heading"]
+
+
+@register
 class Phrases(PassageScorer):
     """How many of the query's words, and pairs of words, it has in the very same form."""
 

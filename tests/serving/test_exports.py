@@ -101,9 +101,6 @@ def test_a_row_has_one_answer_alone_in_any_batch_and_through_any_client(output, 
                 assert reply.answers == [pytest.approx(a, abs=1e-5) for a in expected.answers]
         odd = server.predict(question=[b"\xff _blank_", b""], context=[b"\xff", b""])
         assert [bool(name) for name in odd.outputs["answers"].string_val[::10]] == [True, False]
-        assert server.http(
-            "/v1/models/qa:predict", {"inputs": {"question": [], "context": []}}
-        ) == (
-            200,
-            {"outputs": {"answers": [], "probabilities": [], "warning": []}},
-        )
+        nothing = {"inputs": {"question": [], "context": []}}
+        status, reply = server.http("/v1/models/qa:predict", nothing)
+        assert status == 200 and reply["outputs"] == dict.fromkeys(odd.outputs, [])
