@@ -91,6 +91,16 @@ class Strangeness(Sign):
 
 
 @register
+class Naming(Sign):
+    """The first entity's probability, if a name is asked for and the first source has that one."""
+
+    first_weight = 1.5, 0, 0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["naming"]
+
+
+@register
 class Approval(Sign):
     """The reranker's logit for the first source."""
 

@@ -60,7 +60,7 @@ class EntityRanker(tf.Module):
         self.mentions = MentionIndex(passages, self.size, quote)
         self.termhood = stored([entity.termhood for entity in catalogue.entities], tf.float32)
         self.blanks = stored(blanks, tf.float32)
-        self.names = stored(_as_written(catalogue, uses), tf.string)
+        self.names = stored(_as_written(catalogue, uses, passages["title"]), tf.string)
         threads = retriever.passages.posts.threads.numpy()
         post_of = dict(zip(threads.tolist(), range(len(threads)), strict=True))
         own = keys_of([use.thread for use in uses]).numpy().tolist()
@@ -110,11 +110,10 @@ class EntityRanker(tf.Module):
         return rows(self.names, entity)
 
 
-def _as_written(catalogue: Catalogue, uses: Sequence[Use]) -> list[str]:
-    names = [entity.phrase for entity in catalogue.entities]
-    for (number, spelling), _ in reversed(
-        Counter((u.entity, u.spelling) for u in uses).most_common()
-    ):
-        if "-".join(spelling.lower().split()) == catalogue.answers[number]:
-            names[number] = spelling
-    return names
+def _as_written(catalogue: Catalogue, uses: Sequence[Use], titles: pa.ChunkedArray) -> list[str]:
+    """Each answer's commonest spelling in the text, or else in a title."""
+    counted = Counter(use.spelling for use in uses).most_common()
+    spellings = [*titles.unique().to_pylist(), *(spelling for spelling, _ in reversed(counted))]
+    written = {"-".join(spelling.lower().split()): spelling for spelling in spellings}
+    pairs = zip(catalogue.answers, catalogue.entities, strict=True)
+    return [written.get(name, entity.phrase) for name, entity in pairs]

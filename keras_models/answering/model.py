@@ -82,6 +82,7 @@ class Answerer(tf.Module):
             read = self.reader(statements, best["candidates"])
 
         entities, shares, first = {}, cloze, _no_entity(query)
+        naming = first["probability"]
         if self.entities:
             entities = self.entities.features(found, rows["thread"], hidden)
             entities |= self._votes(best, statements, read, is_ordinary)
@@ -93,6 +94,10 @@ class Answerer(tf.Module):
                 "entity": tf.argmax(logs, 1, tf.int32),
                 "probability": tf.exp(tf.reduce_max(logs, 1)),
             }
+            chosen = _at(best["candidates"], read["chosen"])[:, None]
+            there = self.entities.mentions.sums(chosen, tf.ones_like(chosen, tf.float32))
+            is_named = (_at(there, first["entity"]) > 0) & kinds.asks_for_name(query)
+            naming = tf.where(is_named, first["probability"], 0.0)
 
         kind = confidence.EXCERPT if self.reader else confidence.ENTITY
         kind = tf.where(has_blank, confidence.BLANK, kind)
@@ -100,6 +105,7 @@ class Answerer(tf.Module):
         signs = {
             "probability": tf.where(is_excerpt, read["excerpt_probability"], first["probability"]),
             "closeness": tf.reduce_max(candidates["closeness"], axis=1),
+            "naming": naming,
             "known": retriever.passages.words.known_share(found["terms"]),
             **{
                 name: _at(best[name], read["chosen"]) for name in best.keys() & {"words", "meaning"}
@@ -111,7 +117,7 @@ class Answerer(tf.Module):
         sure = tf.sigmoid(self.signs()(signs)[:, 0])
         sure = tf.where((problem == "") & (signs["probability"][:, 0] > 0), sure, 0.0)
         answered = sure >= tf.gather(confidence.LEAST_CONFIDENCE, kind)
-        short = self._short(query, has_blank, statements, read, best, first, sure)
+        short = self._short(query, has_blank, statements, read, first["entity"], naming, sure)
         outputs = {
             **self._sources(best, read, first["entity"]),
             **{name: read[name] for name in ("excerpt", "excerpt_kinds")},
@@ -141,22 +147,15 @@ class Answerer(tf.Module):
         has_blank: tf.Tensor,
         statements: Columns,
         read: Columns,
-        best: Columns,
-        first: Columns,
+        entity: tf.Tensor,
+        naming: tf.Tensor,
         sure: tf.Tensor,
     ) -> tf.Tensor:
         """The name or the value that was asked for, where it is probably right."""
         short = tf.zeros_like(query)
         if self.entities:
-            chosen = _at(best["candidates"], read["chosen"])[:, None]
-            there = self.entities.mentions.sums(chosen, tf.ones_like(chosen, tf.float32))
-            is_named = (_at(there, first["entity"]) > 0) & kinds.asks_for_name(query)
-            is_name = tf.where(
-                has_blank,
-                sure >= _LEAST_FOR_BLANK,
-                is_named & (first["probability"] >= _LEAST_FOR_NAME),
-            )
-            short = tf.where(is_name, self.entities.name(first["entity"]), "")
+            is_name = tf.where(has_blank, sure >= _LEAST_FOR_BLANK, naming >= _LEAST_FOR_NAME)
+            short = tf.where(is_name, self.entities.name(entity), "")
         if statements:
             text, share = (
                 _at(own, read["likeliest"]) for own in (statements["texts"], read["probabilities"])

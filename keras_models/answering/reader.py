@@ -15,7 +15,7 @@ from keras_models.text.tokenizer import first_characters
 
 _JUDGED = 16  # How many statements the reranker reads.
 _PAIR_TOKENS, _QUESTION_CHARACTERS = 192, 300
-_COSTLY = {True: 118, False: 105}
+_COSTLY = {True: 105, False: 96}
 """An excerpt of n words costs `(n / this)²` of its probability, with a reranker and without. Each
 keeps the mean under 50 words."""
 

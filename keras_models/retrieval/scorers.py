@@ -68,7 +68,7 @@ class PostWords(PassageScorer):
 class Heading(PassageScorer):
     """1 if the query is its nearest heading, as "What is Dense?" is, and less for a part of it."""
 
-    first_weight = 2.0
+    first_weight, without_encoder = 4.0, 5.0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["heading"]
@@ -129,7 +129,7 @@ class Length(PassageScorer):
 class Brevity(PassageScorer):
     """Minus the log of the passages in its post, of which one may match by chance."""
 
-    first_weight = 0.2
+    first_weight = 0.3
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -ops.log(features["post_size"])

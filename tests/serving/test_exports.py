@@ -103,4 +103,4 @@ def test_a_row_has_one_answer_alone_in_any_batch_and_through_any_client(output, 
         assert [bool(name) for name in odd.outputs["answers"].string_val[::10]] == [True, False]
         nothing = {"inputs": {"question": [], "context": []}}
         status, reply = server.http("/v1/models/qa:predict", nothing)
-        assert status == 200 and reply["outputs"] == dict.fromkeys(odd.outputs, [])
+        assert status == 200 and reply["outputs"] == {key: [] for key in odd.outputs}

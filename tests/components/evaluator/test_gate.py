@@ -212,6 +212,12 @@ def test_a_version_that_was_rolled_back_is_no_standard_until_it_is_restored(run)
     assert not run(range(770))["blessed"]
 
 
+def test_shared_examples_that_are_not_scored_do_not_stand_for_new_ones(run, monkeypatch):
+    run(range(1000), exam=range(500))
+    monkeypatch.setattr(TableExam, "scored", lambda _, own: own.where(own["number"] >= 500))
+    assert run(range(500), exam=range(600), pages=51)["verdict"] == "refreshed"
+
+
 def test_noise_is_pushed_with_a_warning(run):
     run(range(31), exam=range(110))
     noisy = run(range(10, 37), exam=range(110))  # 27 right: ten lost, and six won.

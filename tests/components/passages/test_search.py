@@ -10,9 +10,9 @@ FILLER = " ".join(f"w{n}" for n in range(79))
 CHAT = " ".join(f"chat{n}" for n in range(40))
 
 
-def search(posts, *texts, language="english"):
+def search(posts, *texts, language="english", is_titled=False):
     """The posts' ids, best first, for each text."""
-    own = [Post(text, id=name, thread=name) for name, text in posts.items()]
+    own = [Post(text, id=n, thread=n, title=n * is_titled) for n, text in posts.items()]
     retriever = Retriever(passages_of(own, Catalogue(), language)[0], language=language)
     found = retriever.search(tf.constant(texts), tf.zeros([len(texts), len(posts)], tf.bool))
     return [[name.decode() for name in row if name] for row in found["ids"].numpy()]
@@ -27,6 +27,11 @@ def test_what_is_typed_exactly_is_found_first():
     }
     found = search(posts, "--upgrade-package", '"error: file not found"', "upgrade package")
     assert [ids[0] for ids in found] == ["flag", "error", "prose"]
+
+
+def test_the_post_of_that_title_comes_before_one_that_says_the_word_more():
+    posts = {"Pipeline": "Steps in a row.", "Make a pipeline": "A pipeline, or a pipeline's name."}
+    assert search(posts, "What is Pipeline?", is_titled=True)[0][0] == "Pipeline"
 
 
 def test_one_long_post_leaves_room_for_a_hundred_others():
