@@ -124,7 +124,7 @@ def measure(name: str, run: runs.Run, rows: list[sets.Row], with_peers: bool) ->
             started = time.perf_counter()
             given.append(model.ask(question))
             seconds.append(time.perf_counter() - started)
-    ours = [Reply(own.excerpt, [s.text for s in own.sources], own.confidence) for own in given]
+    ours = [Reply(own.excerpt, [s.text for s in own.sources], own.confidence or 0) for own in given]
     answered = np.array([own.answered for own in given])
     has_answer = np.array([bool(row["holds"]) for row in rows])
     figures = "holds it (95%)", "words", "in three sources", "answered", "right of those"

@@ -53,7 +53,7 @@ def misspelt(text: str) -> str:
         return text
     word = chance.choice(words)
     at = chance.randrange(word.start() + 1, word.end() - 1)
-    first, second = text[at : at + 2]
+    first, second = text[at], text[at + 1]
     slips = second, first + first + second, chance.choice("etaoinsr") + second, second + first
     return text[:at] + chance.choice(slips) + text[at + 2 :]
 

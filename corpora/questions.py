@@ -63,7 +63,9 @@ def _parse(separator: str | None, cells: Cells) -> Iterator[Question]:
         answer, *others = _answers(cells) or [""]
         context = parse_tags(cells.get("tags"), separator)
         question = Question(text, context, answer, other_answers=tuple(others))
-        question = question._replace(**{n: _listed(cells, n) for n in ("sources", "holds")})
+        question = question._replace(
+            sources=_listed(cells, "sources"), holds=_listed(cells, "holds")
+        )
     if not question.text:
         raise Malformed("the question is missing")
     if (blanks := question.text.count(BLANK)) > 1:

@@ -50,7 +50,7 @@ class ServedQA(tf.Module):
         self.passages = ServedSearch(answerer.retriever if answerer else None, samples)
         self.quotes = stored(bool(answerer and answerer.reader), tf.bool)
         self._model = self.facts = None
-        entities, spelt, prior, counts, synonyms = [""], {}, np.ones(1), [], Synonyms({})
+        entities, spelt, prior, counts, synonyms = [""], {}, np.ones(1), np.ones(0), Synonyms({})
         if model:
             self._model, self.featuriser = Exported(model), model.featuriser
             self.counts, synonyms = model.count_lookup, model.featuriser.synonyms
@@ -61,7 +61,7 @@ class ServedQA(tf.Module):
         self.names = stored(["", *entities], tf.string)
         self.spellings = stored([spelt.get(name, "") for name in ["", *entities]], tf.string)
         self.prior = stored(prior, tf.float32)
-        self.answer_counts = stored(np.append(0, counts), tf.int64)
+        self.answer_counts = stored(np.append(0, counts).astype(np.int64), tf.int64)
 
     @tf.function(input_signature=strings("question", "context"), autograph=False)
     def serving_default(self, question: tf.Tensor, context: tf.Tensor) -> Columns:

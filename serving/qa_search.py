@@ -84,9 +84,8 @@ class ServedSearch(tf.Module):
             return nothing | _with_problem(id, NO_TEXT if self.retriever else NO_PASSAGES)
         posts = self.retriever.passages.posts
         number = posts.named(id)
-        about, (text, kinds) = (
-            own(tf.maximum(number, 0)) for own in (posts.describe, quotes.whole)
-        )
+        about = posts.describe(tf.maximum(number, 0))
+        text, kinds = quotes.whole(tf.maximum(number, 0))
         found = {"text": text, "kinds": kinds, "tags": about["tags"]}
         found |= {"title": about["titles"], "url": about["urls"]}
         found = {name: tf.where(number < 0, "", own) for name, own in found.items()}

@@ -92,8 +92,9 @@ def ask(path: str) -> tuple[np.ndarray, float]:
     seconds = np.zeros((15, 3))
     with clozeflow.load(path) as model:
         filtered = functools.partial(model.search, tags=["tool3"], under="1")
+        calls: list[Any] = [model.search, filtered, model.ask]
         for row, words in enumerate(_words(np.random.default_rng(1), (len(seconds), 12))):
-            for column, call in enumerate((model.search, filtered, model.ask)):
+            for column, call in enumerate(calls):
                 started = time.perf_counter()
                 call(" ".join(f"w{n}" for n in words))
                 seconds[row, column] = time.perf_counter() - started

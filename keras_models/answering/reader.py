@@ -113,7 +113,7 @@ class Reader(tf.Module):
         is_there, quotes = features["is_there"], self.retriever.passages.quotes
         assert quotes
         probabilities = tf.where(is_there, tf.nn.softmax(self.scores(features)) + 1e-20, 0.0)
-        first, last = np.int32(np.triu_indices(STATEMENTS))
+        first, last = np.array(np.triu_indices(STATEMENTS), np.int32)
         place = np.arange(STATEMENTS)[:, None]
         runs = np.float32((first <= place) & (place <= last))
         of_passages = _by_passage(probabilities)

@@ -60,7 +60,7 @@ class Speller(tf.Module):
             :_MOST_WORDS
         ]
         self.words = stored([*words, ""], tf.string)
-        self.log_counts = stored(np.log([*map(wording.counts.get, words), 1]), tf.float32)
+        self.log_counts = stored(np.log([*(wording.counts[w] for w in words), 1]), tf.float32)
         word, place, keys = (part.numpy() for part in _shortened(tf.constant(words, tf.string)))
         order = np.argsort(keys, kind="stable")
         distinct, starts = np.unique(keys[order], return_index=True)

@@ -139,7 +139,7 @@ def _with_served_weights(job: Job) -> None:
         qa.export(case, job.model_dir, answerer, samples)
         if job.served_details and storage.is_file(os.path.join(job.served_details, RECIPE)):
             storage.copy(job.served_details, job.details_dir, [RECIPE])
-        summary = {"model": settings.model, "history": [], "figures": figures}
+        summary: dict[str, Any] = {"model": settings.model, "history": [], "figures": figures}
         summary["answer_counts"] = counts.answer_counts.tolist()
         details.write(job.details_dir, summary, model)
 

@@ -48,6 +48,7 @@ def untrained(
         name="second_network",
     )
     model.encoder.start_from(encoder, vocabulary)
+    assert model.backbone.meanings is not None
     model.backbone.meanings.assign(answers)
     model.backbone.answers.assign(np.zeros_like(answers))
     return model
