@@ -95,7 +95,7 @@ class SearchCalls(Calls):
             raise InputError(f'The role is {role!r}. Give "query" or "passage".')
         if isinstance(texts, str):
             return self.encode([texts], role)[0]
-        vectors: list[list[float]] = []
+        vectors: list[np.ndarray] = []
         warnings: list[str] = []
         sent = ([text, role] for text in text_file.texts_of(texts))
         for row in self._rows_with_problems("qa", "encode", ["text", "role"], sent):

@@ -62,9 +62,8 @@ class SavedModel:
             )
             fed = {name: [row[name].encode(errors="replace") for row in batch] for name in inputs}
             outputs = runtime.run(signature, fed)
-            outputs = {name: outputs[name] for name in outputs if name in only or not only}
-            columns = zip(*map(plain, outputs.values()), strict=True)
-            return [dict(zip(outputs, values, strict=True)) for values in columns]
+            kept = {name: plain(own) for name, own in outputs.items() if name in only or not only}
+            return [{name: own[row] for name, own in kept.items()} for row in range(len(batch))]
 
         first, *others = range(0, len(rows), _ROWS_AT_ONCE)
         found = answer(first)  # Alone, or each thread would optimise the graph for itself.
