@@ -18,7 +18,7 @@ def package_tests(name, deps):
     `//tests:corpora/test_tags` runs the tests of tests/corpora/test_tags.py not marked slow.
     """
     files = native.glob([name + "/**/test_*.py"])
-    shared = native.glob([name + "/**", "*.py"], exclude = files + _GENERATED)
+    shared = native.glob([name + "/**", "*.py", "cases/**"], exclude = _GENERATED)
     for file in files:
         native.py_test(
             name = file.removesuffix(".py"),

@@ -50,7 +50,9 @@ def posts():
     ]
 
 
-def answerer_of(folder=None, quote=True, has_entities=True, adds_to_blanks=True):
+def answerer_of(
+    folder=None, quote=True, has_entities=True, adds_to_blanks=True, catalogue=CATALOGUE
+):
     """With a `folder`, it has a tiny encoder and a tiny reranker."""
     table, uses = passages_of(posts(), CATALOGUE)
     encoder = reranker = of_passages = of_uses = entities = None
@@ -72,5 +74,5 @@ def answerer_of(folder=None, quote=True, has_entities=True, adds_to_blanks=True)
     retriever = Retriever(table, encoder, of_passages, quote=quote, wording=wording)
     if has_entities:
         blanks = np.ones(len(CATALOGUE))
-        entities = EntityRanker(retriever, CATALOGUE, table, uses, of_uses, blanks, adds_to_blanks)
+        entities = EntityRanker(retriever, catalogue, table, uses, of_uses, blanks, adds_to_blanks)
     return Answerer(retriever, entities, reranker)

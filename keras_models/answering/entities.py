@@ -38,6 +38,8 @@ class EntityRanker(tf.Module):
     Attributes:
         total: Gives the `ScoreSum`, whose kind 0 is an ordinary question, and 1 a blank.
         names: How the text usually writes each entity's own name.
+        are_proposed: Whether the entities were found in the text. Then the right name is often not
+            among them, and a wrong one takes its probability.
     """
 
     def __init__(
@@ -59,6 +61,7 @@ class EntityRanker(tf.Module):
         self.index = EntityIndex(catalogue, uses, vectors, retriever.language)
         self.mentions = MentionIndex(passages, self.size, quote)
         self.termhood = stored([entity.termhood for entity in catalogue.entities], tf.float32)
+        self.are_proposed = any(entity.termhood for entity in catalogue.entities)
         self.blanks = stored(blanks, tf.float32)
         self.names = stored(_as_written(catalogue, uses, passages["title"]), tf.string)
         threads = retriever.passages.posts.threads.numpy()

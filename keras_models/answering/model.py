@@ -97,7 +97,9 @@ class Answerer(tf.Module):
             chosen = _at(best["candidates"], read["chosen"])[:, None]
             there = self.entities.mentions.sums(chosen, tf.ones_like(chosen, tf.float32))
             is_named = (_at(there, first["entity"]) > 0) & kinds.asks_for_name(query)
-            naming = tf.where(is_named, first["probability"], 0.0)
+            naming = tf.where(
+                is_named & (not self.entities.are_proposed), first["probability"], 0.0
+            )
 
         kind = confidence.EXCERPT if self.reader else confidence.ENTITY
         kind = tf.where(has_blank, confidence.BLANK, kind)

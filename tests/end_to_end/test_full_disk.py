@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 # The small disk exists only in a mount namespace of this script's own.
 SCRIPT = """
-mount -t tmpfs -o size=700k tmpfs out || exit 77
+mount -t tmpfs -o size=1200k tmpfs out || exit 77
 {run}; echo "first: $?, served: $(ls out/serving 2>/dev/null)."
 mount -t tmpfs -o remount,size=200m tmpfs out
 {run}; echo "second: $?, served: $(ls out/serving/embeddings)."

@@ -5,6 +5,7 @@ import tensorflow as tf
 from corpora.questions import is_right
 from keras_models.answering import kinds
 from keras_models.answering.fitting import Example, fit
+from keras_models.catalogue import Catalogue
 from tests.handbook import CATALOGUE, answerer_of
 
 
@@ -25,6 +26,12 @@ def test_without_quote_the_model_holds_none_of_the_text_and_is_sure_of_entities(
     got = ask(answerer, "Designers draw wireframes where?", "Which gym is cheapest?")
     assert (got["excerpt"], got["short"]) == ([b"", b""], [b"Figma", b""])
     assert got["answered"] == [True, False] and got["source_ids"][0][0] == b"design.md"
+
+
+def test_a_name_that_was_only_proposed_is_no_short_answer():
+    proposed = Catalogue([own._replace(termhood=1.0) for own in CATALOGUE.entities])
+    got = ask(answerer_of(catalogue=proposed), "Designers draw wireframes where?")
+    assert (got["answered"], got["short"]) == ([True], [b""]) and b"Figma" in got["excerpt"][0]
 
 
 def test_judged_questions_teach_the_ranking_and_when_to_decline():
