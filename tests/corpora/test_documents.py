@@ -12,7 +12,7 @@ from corpora.records import Post
 from corpora.source import Source
 from corpora.survey import survey
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).resolve().parents[1] / "cases"
 
 # The pages' titles and tags, how many are private, what the text has, and what it has not.
 RIGHT = {

@@ -16,7 +16,11 @@ OLD, NEW = "Maven builds the jar.", "Gradle builds it sooner than Maven."
 def run(tmp_path, monkeypatch):
     """Runs the step on a shard for each text. Gives its output, and the texts that it cut."""
     cut, real = [], executor.cut
-    monkeypatch.setattr(executor, "cut", lambda shard: cut.append(shard["text"][0]) or real(shard))
+    monkeypatch.setattr(
+        executor,
+        "cut",
+        lambda shard, language: cut.append(shard["text"][0]) or real(shard, language),
+    )
 
     def run(texts, names=("maven",), cold=False):
         folder, artifacts = tmp_path / str(len(list(tmp_path.iterdir()))), {}
