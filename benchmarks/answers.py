@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 import tensorflow as tf
 from nltk.tokenize import PunktSentenceTokenizer
-from scipy import stats
 
 import clozeflow
 from benchmarks import qa_data
 from benchmarks.questions import peers, runs, sets
 from benchmarks.tables import print_header, print_row
+from components.evaluator.intervals import wilson_interval
 from components.passages.cutting import with_heading
 from corpora.questions import is_right
 from keras_models.encoder.reranker import Reranker
@@ -102,7 +102,7 @@ def report(
             for row, r in zip(rows, replies, strict=True)
         ]
     ).T
-    low, high = stats.binomtest(right.sum(), has_answer.sum()).proportion_ci(method="wilson")
+    low, high = wilson_interval(right[has_answer].mean(), int(has_answer.sum()))
     shares = in_three[has_answer], answered[has_answer], right[answered & has_answer]
     print_row(
         name,
