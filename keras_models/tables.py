@@ -35,6 +35,12 @@ def ranges(starts: Any, limits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     return tf.cumsum(ends)[:-1], numbers
 
 
+def owners(lists: tf.RaggedTensor) -> tf.Tensor:
+    """The row of each value. `value_rowids` takes five times the ops, which every load pays for."""
+    places = tf.range(tf.size(lists.values, tf.int64))
+    return tf.searchsorted(lists.row_splits[1:], places, "right", tf.int64)
+
+
 class Bag(NamedTuple):
     """A batch of `height` sparse vectors: the row, column and value of each cell that is set."""
 

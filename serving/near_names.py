@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from keras_models.tables import Bag, SparseTable, rows
+from keras_models.tables import Bag, SparseTable, owners, rows
 from keras_models.text.synonyms import Synonyms
 
 WIDTH = 10
@@ -16,7 +16,7 @@ def letter_features(names: tf.Tensor) -> Bag:
     """The set of each name's letters and letter pairs: `[names, BUCKETS]`, rows of unit length."""
     letters = tf.strings.unicode_split(names, "UTF-8")
     pairs = tf.strings.ngrams(letters, 2, separator="", pad_values=("^", "$"))
-    row = tf.concat([letters.value_rowids(), pairs.value_rowids()], 0)
+    row = tf.concat([owners(letters), owners(pairs)], 0)
     buckets = tf.strings.to_hash_bucket_fast(tf.concat([letters.values, pairs.values], 0), BUCKETS)
     cells = tf.unique(row * BUCKETS + buckets).y
     row, column = tf.cast(cells // BUCKETS, tf.int32), tf.cast(cells % BUCKETS, tf.int32)

@@ -17,7 +17,7 @@ from keras_models.retrieval.naming import answer_spellings
 from keras_models.retrieval.records import Use
 from keras_models.retrieval.retriever import NEVER, Columns, Retriever
 from keras_models.retrieval.terms import terms_of, words_of
-from keras_models.tables import rows, stored, sums
+from keras_models.tables import owners, rows, stored, sums
 from keras_models.text.names import NameFinder
 
 # How far behind the best passage one must be for its vote to count 1 / e as much.
@@ -104,7 +104,7 @@ class EntityRanker(tf.Module):
         _, entities = self.finder(words)
         places = tf.where(entities.values != "")[:, 0]
         entity = tf.strings.to_number(tf.gather(entities.values, places), tf.int64)
-        pairs = tf.unique(tf.gather(entities.value_rowids(), places) * self.size + entity).y
+        pairs = tf.unique(tf.gather(owners(entities), places) * self.size + entity).y
         text, entity = tf.cast(pairs // self.size, tf.int32), tf.cast(pairs % self.size, tf.int32)
         own = tf.gather(tf.reshape(weights, [-1]), text)
         return sums(own, text // weights.shape[1], entity, [tf.shape(weights)[0], self.size])

@@ -10,7 +10,7 @@ from keras_models.exported import Exported
 from keras_models.retrieval.records import LEVEL, STATEMENTS
 from keras_models.retrieval.retriever import NEVER, Columns, Retriever
 from keras_models.retrieval.terms import TERM_LIMIT, terms_of, words_of
-from keras_models.tables import rows
+from keras_models.tables import owners, rows
 from keras_models.text.tokenizer import first_characters
 
 _JUDGED = 16  # How many statements the reranker reads.
@@ -144,13 +144,13 @@ class Reader(tf.Module):
     def _coverage(self, terms: tf.RaggedTensor, texts: tf.Tensor, headings: tf.Tensor) -> tf.Tensor:
         """How much of the question, by idf, is in each statement or its heading."""
         index, count = self.retriever.passages.words, headings.shape[1]
-        keys = tf.unique(terms.value_rowids() * TERM_LIMIT + tf.cast(terms.values, tf.int64)).y
+        keys = tf.unique(owners(terms) * TERM_LIMIT + tf.cast(terms.values, tf.int64)).y
         row, batch = tf.cast(keys // TERM_LIMIT, tf.int32), tf.shape(texts)[0]
         idf = rows(index.idf, index.postings.find(tf.cast(keys % TERM_LIMIT, tf.int32)))
         shares = idf / tf.gather(tf.math.unsorted_segment_sum(idf, row, batch), row)
         parts = tf.concat([_grouped(texts), headings[..., None]], 2)
         written = terms_of(words_of(tf.reshape(parts, [-1])), self.retriever.language)
-        part, width = written.value_rowids(), count * (STATEMENTS + 1)
+        part, width = owners(written), count * (STATEMENTS + 1)
         written_keys = part // width * TERM_LIMIT + tf.cast(written.values, tf.int64)
         # The question's keys are distinct and come first, so they keep their places.
         term = tf.unique(tf.concat([keys, written_keys], 0)).idx[tf.size(keys) :]

@@ -13,13 +13,13 @@ import tensorflow_text as tf_text
 
 from keras_models.encoder.architecture import AddedToken, Architecture
 from keras_models.encoder.sentence_pieces import NUL, model_proto
+from keras_models.text.tokenizer import CUT, split_at_cuts
 
 # Prose has four or five bytes a token. The bound keeps a huge text from costing more than a page.
 _BYTES_A_TOKEN = 32
 _CONTROL = r"[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F\p{Cf}\p{Co}\x{FFFD}]"
 _SPACE = r"\t-\r\x{85}\p{Z}"
 _WORD = rf"'(?:[stmd]|re|ve|ll)| ?\p{{L}}+| ?\p{{N}}+| ?[^{_SPACE}\p{{L}}\p{{N}}]+|[{_SPACE}]+"
-_CUT = b"\xff"  # No UTF-8 holds this byte, and no pattern matches it.
 
 
 class Tokenizer:
@@ -106,8 +106,8 @@ class Tokenizer:
         rows = tf.range(tf.size(texts))
         if self._architecture.tokenizer == "BPE":
             # GPT-2's pattern looks ahead to leave a word the last space before it. RE2 cannot.
-            texts = tf.strings.regex_replace(texts, f"[{_SPACE}][^{_SPACE}]", _CUT + rb"\0")
-            texts, rows = _split(tf.strings.regex_replace(texts, _WORD, _CUT + rb"\0"))
+            texts = tf.strings.regex_replace(texts, f"[{_SPACE}][^{_SPACE}]", CUT + rb"\0")
+            texts, rows = split_at_cuts(tf.strings.regex_replace(texts, _WORD, CUT + rb"\0"))
             texts = tf.strings.unicode_transcode(texts, "ISO-8859-1", "UTF-8")
             texts = tf.strings.regex_replace(texts, r"\x00", NUL)
         elif self._architecture.tokenizer == "Unigram":
@@ -157,7 +157,9 @@ def _without(
         texts = tf.strings.regex_replace(texts, f"[{_SPACE}]+({_any_of(left)})", r"\1")
     if right := [text for text, token in tokens.items() if token.rstrip]:
         texts = tf.strings.regex_replace(texts, f"({_any_of(right)})[{_SPACE}]+", r"\1")
-    texts, parents = _split(tf.strings.regex_replace(texts, _any_of(tokens), _CUT + rb"\0" + _CUT))
+    texts, parents = split_at_cuts(
+        tf.strings.regex_replace(texts, _any_of(tokens), CUT + rb"\0" + CUT)
+    )
     ids = [token.id for token in tokens.values()]
     found = tf.reduce_max(tf.where(tf.equal(texts[:, None], list(tokens)), ids, -1), axis=1)
     added = tf.maximum(found, tf.gather(added, parents))
@@ -167,9 +169,3 @@ def _without(
 def _any_of(texts: Iterable[str]) -> str:
     longest_first = sorted(texts, key=len, reverse=True)
     return "|".join("".join(rf"\x{{{ord(c):x}}}" for c in text) for text in longest_first)
-
-
-def _split(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """The parts between cuts, empty ones too, and the text that each is of."""
-    indices, parts, _ = tf.raw_ops.StringSplitV2(input=texts, sep=_CUT)
-    return parts, tf.cast(indices[:, 0], tf.int32)

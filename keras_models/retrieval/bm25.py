@@ -8,7 +8,7 @@ from scipy import sparse
 
 from keras_models.integer_sets import distinct
 from keras_models.retrieval.terms import TERM_LIMIT
-from keras_models.tables import Bag, SparseTable, rows, stored, sums
+from keras_models.tables import Bag, SparseTable, owners, rows, stored, sums
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.75
 _RAREST = 96
@@ -59,7 +59,7 @@ class BM25(tf.Module):
     def known_share(self, terms: tf.RaggedTensor) -> tf.Tensor:
         """How much of each query, by idf, is terms that some document has."""
         places = self.postings.find(terms.values)
-        weights, row = rows(self.idf, places), terms.value_rowids()
+        weights, row = rows(self.idf, places), owners(terms)
         known, whole = (
             tf.math.unsorted_segment_sum(values, row, terms.nrows())
             for values in (tf.where(places < self.postings.height, weights, 0.0), weights)
@@ -76,7 +76,7 @@ class BM25(tf.Module):
         """
         batch = tf.cast(terms.nrows(), tf.int32)
         keys, _, counts = tf.unique_with_counts(
-            terms.value_rowids() * TERM_LIMIT + tf.cast(terms.values, tf.int64)
+            owners(terms) * TERM_LIMIT + tf.cast(terms.values, tf.int64)
         )
         row, wanted = tf.cast(keys // TERM_LIMIT, tf.int32), tf.cast(keys % TERM_LIMIT, tf.int32)
         places = self.postings.find(wanted)

@@ -12,7 +12,7 @@ from keras_models.retrieval.posts import PostIndex
 from keras_models.retrieval.quotes import Quotes
 from keras_models.retrieval.records import flat
 from keras_models.retrieval.terms import PHRASE_LIMIT
-from keras_models.tables import greatest, ranges, rows, stored
+from keras_models.tables import greatest, owners, ranges, rows, stored
 
 FIELDS = ("ids", "titles", "urls", "tags", "headings", "passages", "kinds")
 
@@ -72,25 +72,25 @@ class PassageIndex(tf.Module):
 
     def phrase_shares(self, wanted: Sequence[tf.RaggedTensor], passages: tf.Tensor) -> tf.Tensor:
         """How much of each of a row's sets of phrases its `passages` have, `[sets, batch, few]`."""
-        batch, few = tf.unstack(tf.shape(passages, tf.int64))
-
-        def worths(phrases: tf.RaggedTensor) -> tf.Tensor:
-            row = phrases.value_rowids()
-            each = 1 / tf.cast(tf.gather(phrases.row_lengths(), row), tf.float32)
-            cells = row * PHRASE_LIMIT + phrases.values
-            return tf.math.unsorted_segment_sum(each, cells, batch * PHRASE_LIMIT)
-
-        asked = tf.reshape(passages, [-1])
-        owners, places = ranges(
-            rows(self.phrase_splits, asked), rows(self.phrase_splits, asked + 1)
+        batch, few = tf.unstack(tf.shape(passages))
+        # A bit for each set, so that the passages' many phrases are looked up only once.
+        cells = [owners(own) * PHRASE_LIMIT + own.values for own in wanted]
+        bits = [tf.fill(tf.shape(own), np.uint8(2**n)) for n, own in enumerate(cells)]
+        sets = tf.math.unsorted_segment_sum(
+            tf.concat(bits, 0), tf.concat(cells, 0), batch * PHRASE_LIMIT
         )
-        cells = tf.cast(owners, tf.int64) // few * PHRASE_LIMIT
-        cells += tf.cast(rows(self.phrases, places), tf.int64)
-        shares = [
-            tf.math.unsorted_segment_sum(tf.gather(worths(own), cells), owners, batch * few)
-            for own in wanted
-        ]
-        return tf.reshape(tf.stack(shares), [len(wanted), -1, passages.shape[1]])
+        asked, splits = tf.reshape(passages, [-1]), self.phrase_splits
+        passage, places = ranges(rows(splits, asked), rows(splits, asked + 1))
+        phrases = tf.cast(rows(self.phrases, places), tf.int32)
+        found = tf.gather(sets, passage // few * PHRASE_LIMIT + phrases)
+        kept = tf.where(found > 0)[:, 0]
+        has = tf.gather(found, kept)[:, None] // np.uint8(2 ** np.arange(len(wanted))) % 2
+        counts = tf.math.unsorted_segment_sum(
+            tf.cast(has, tf.float32), tf.gather(passage, kept), batch * few
+        )
+        sizes = tf.cast(tf.stack([own.row_lengths() for own in wanted]), tf.float32)
+        counts = tf.reshape(tf.transpose(counts), [len(wanted), -1, passages.shape[1]])
+        return counts / tf.maximum(sizes, 1)[..., None]
 
     def describe(self, passages: tf.Tensor) -> dict[str, tf.Tensor]:
         """The `FIELDS` of some passages."""

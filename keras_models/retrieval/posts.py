@@ -9,7 +9,7 @@ from scipy import sparse
 
 from keras_models.retrieval.keys import is_from, keys_of
 from keras_models.retrieval.records import flat
-from keras_models.tables import Bag, SparseTable, find, rows, stored
+from keras_models.tables import Bag, SparseTable, find, owners, rows, stored
 from keras_models.text.tokenizer import as_token
 
 TAG_SEPARATOR = "\t"
@@ -74,7 +74,7 @@ class PostIndex(tf.Module):
 
     def _lacks(self, tags: tf.Tensor) -> tf.Tensor:
         names = tf.strings.split(tags, TAG_SEPARATOR)
-        row = tf.cast(names.value_rowids(), tf.int32)
+        row = tf.cast(owners(names), tf.int32)
         counts = tf.cast(tf.strings.strip(names.values) != "", tf.float32)
         had = self.tagged.times(
             Bag(row, self.tagged.find(_tag_keys(names.values)), counts, tf.size(tags))

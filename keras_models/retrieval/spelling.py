@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
-import tensorflow_text as tf_text
 from scipy import sparse
 
 from keras_models.retrieval.keys import keys_of
 from keras_models.retrieval.languages import RULES, Language
 from keras_models.retrieval.terms import without_ending
 from keras_models.tables import SparseTable, find, ranges, rows, stored
-from keras_models.text.tokenizer import normalize
+from keras_models.text.tokenizer import CUT, normalize, split_at_cuts
 
 _WORD = r"[\pL\pM\pN_]+(?:[-.][\pL\pM\pN_]+)*"
 _SHORTEST, _LONGEST = 4, 24  # Of the words that are mended, in letters.
@@ -70,8 +69,8 @@ class Speller(tf.Module):
 
     def __call__(self, text: tf.Tensor) -> tf.Tensor:
         """Each text, which is valid UTF-8, with all else as it was."""
-        pieces = tf_text.regex_split(text, _WORD, _WORD)
-        words = normalize(pieces.values)
+        pieces, row = split_at_cuts(tf.strings.regex_replace(text, _WORD, CUT + rb"\0" + CUT))
+        words = normalize(pieces)
         is_right = self._is_right(words) | self._is_right(without_ending(words, self._language))
         letters = tf.strings.length(words, "UTF8_CHAR")
         is_right |= (letters < _SHORTEST) | (letters > _LONGEST)
@@ -79,11 +78,11 @@ class Speller(tf.Module):
         wrong = tf.gather_nd(words, doubted)
         nearest = self._nearest(wrong)
         is_kept = nearest == ""
-        nearest = tf.where(is_kept, tf.gather_nd(pieces.values, doubted), nearest)
-        mended = tf.tensor_scatter_nd_update(pieces.values, doubted, nearest)
+        nearest = tf.where(is_kept, tf.gather_nd(pieces, doubted), nearest)
+        mended = tf.tensor_scatter_nd_update(pieces, doubted, nearest)
         words = tf.tensor_scatter_nd_update(words, doubted, tf.where(is_kept, wrong, nearest))
         mended += rows(self.others, find(self.other_keys, keys_of(words)))
-        return tf.strings.unsorted_segment_join(mended, pieces.value_rowids(), tf.size(text))
+        return tf.strings.unsorted_segment_join(mended, row, tf.size(text))
 
     def _is_right(self, words: tf.Tensor) -> tf.Tensor:
         return find(self.right, keys_of(words)) < self.right.shape[0] - 1

@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from keras_models.retrieval.languages import RULES, Language
+from keras_models.tables import owners
 from keras_models.text.tokenizer import tokenize
 
 TERM_LIMIT = 2**31 - 1
@@ -33,7 +34,7 @@ def without_stop_words(words: tf.RaggedTensor, language: Language) -> tf.RaggedT
         words.values, "|".join(RULES[language].stop_words.split())
     )
     says_more = ~is_stop & tf.strings.regex_full_match(words.values, _WORD)
-    row = words.value_rowids()
+    row = owners(words)
     others = tf.math.unsorted_segment_sum(tf.cast(says_more, tf.int32), row, words.nrows())
     return _where(words, says_more | (tf.gather(others, row) == 0))
 
@@ -51,7 +52,7 @@ def terms_of(words: tf.RaggedTensor, language: Language = "english") -> tf.Ragge
 
 def pairs_of(terms: tf.RaggedTensor) -> tf.RaggedTensor:
     """A term for each two terms in a row."""
-    values, rows = tf.cast(terms.values, tf.int64), terms.value_rowids()
+    values, rows = tf.cast(terms.values, tf.int64), owners(terms)
     kept = tf.where(rows[1:] == rows[:-1])[:, 0]
     pairs = (tf.gather(values, kept) * 1_000_003 + tf.gather(values, kept + 1)) % TERM_LIMIT
     splits = tf.searchsorted(kept, terms.row_splits, out_type=tf.int64)
@@ -70,7 +71,7 @@ def identifiers_among(tokens: tf.RaggedTensor) -> tf.RaggedTensor:
 def phrases_of(hashes: tf.RaggedTensor, with_pairs: bool = True) -> tf.RaggedTensor:
     """The set of each row's tokens and pairs of tokens, exactly as written, from `hashes_of`."""
     keys = [
-        own.value_rowids() * PHRASE_LIMIT + tf.cast(own.values % PHRASE_LIMIT, tf.int64)
+        owners(own) * PHRASE_LIMIT + tf.cast(own.values % PHRASE_LIMIT, tf.int64)
         for own in ([hashes, pairs_of(hashes)] if with_pairs else [hashes])
     ]
     distinct = tf.unique(tf.concat(keys, 0)).y

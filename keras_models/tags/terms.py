@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.retrieval.terms import TERM_LIMIT, pairs_of, terms_of
-from keras_models.tables import Bag, find, ranges, rows
+from keras_models.tables import Bag, find, owners, ranges, rows
 from keras_models.tags.settings import READ_BYTES
 from keras_models.tags.tables import Tables, as_tables
 from keras_models.text.tokenizer import tokenize, valid_utf8
@@ -86,7 +86,7 @@ def count_terms(tokens: tf.RaggedTensor) -> Counted:
     whole = tf.strings.to_hash_bucket_fast(words, TERM_LIMIT)
     hashes = {STEM: stems, WORD: whole, PAIR: pairs.values}
     terms = tf.concat([tf.cast(h, tf.int64) * KINDS + kind for kind, h in hashes.items()], 0)
-    part = tf.concat([part, part, pairs.value_rowids()], 0)
+    part = tf.concat([part, part, owners(pairs)], 0)
     keys, index, counts = tf.unique_with_counts(part // 2 * _BEYOND + terms)
     in_title = tf.math.unsorted_segment_sum(
         tf.cast(part % 2 == 0, tf.float32), index, tf.size(keys)

@@ -25,6 +25,8 @@ _TOKEN = "|".join(
 # The marks that are listed are too new for RE2's `\pM`.
 _LONGEST_RUN = r"[\pM\x{897}\x{10D69}-\x{10D6D}\x{113CE}-\x{113D0}\x{1612F}\x{1E5EE}\x{1E5EF}]{30}"
 _JOINER = "\u034f"
+CUT = b"\xff"
+"""A mark for `split_at_cuts`. No UTF-8 holds this byte, and no pattern matches it."""
 
 
 def valid_utf8(text: tf.Tensor) -> tf.Tensor:
@@ -36,6 +38,15 @@ def first_characters(text: tf.Tensor, count: int) -> tf.Tensor:
     """The start of each text, for work that does not grow with the rest of it."""
     start = valid_utf8(tf.strings.substr(text, 0, 4 * count))
     return tf.strings.substr(start, 0, count, unit="UTF8_CHAR")
+
+
+def split_at_cuts(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The parts between cuts, empty ones too, and the text that each is of.
+
+    TensorFlow Text's `regex_split` would check its results with two hundred ops.
+    """
+    indices, parts, _ = tf.raw_ops.StringSplitV2(input=texts, sep=CUT)
+    return parts, tf.cast(indices[:, 0], tf.int32)
 
 
 def normalize(text: tf.Tensor) -> tf.Tensor:
@@ -95,7 +106,8 @@ def tokenize(text: tf.Tensor) -> tf.RaggedTensor:
     distinct, index = tf.unique(chunks.values, out_idx=tf.int64)
     distinct = tf.strings.regex_replace(normalize(distinct), "’", "'")
     distinct = tf.strings.regex_replace(distinct, BLANK, f" {BLANK} ")
-    pieces = tf_text.regex_split(distinct, f"{_TOKEN}|{_SPACE}+", keep_delim_regex_pattern=_TOKEN)
+    distinct = tf.strings.regex_replace(distinct, _SPACE, " ")
+    pieces = tf.strings.split(tf.strings.regex_replace(distinct, _TOKEN, r"\0 "))
     positions = tf.raw_ops.RaggedRange(
         starts=tf.gather(pieces.row_starts(), index),
         limits=tf.gather(pieces.row_limits(), index),

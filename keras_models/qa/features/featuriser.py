@@ -8,6 +8,7 @@ import tensorflow as tf
 from keras_models.qa.features import windows
 from keras_models.qa.features.windows import CONTEXT_WIDTH, UNKNOWN, Columns, Documents
 from keras_models.qa.vocabulary import NAME_PARTS, Vocabulary
+from keras_models.tables import owners
 from keras_models.text.marks import CONTROL, LINK_END, LINK_START
 from keras_models.text.names import NameFinder
 from keras_models.text.reading import read_tokens
@@ -61,8 +62,8 @@ class Featuriser(tf.Module):
         with tf.device("/CPU:0"):  # No variable is read here: it may lie on a GPU.
             text, problem = near_blank(question)
             documents, names = self.documents(text, context, tf.zeros_like(text))
-            owners = tf.range(tf.size(text, tf.int64))
-            found = windows.windows(documents, owners, *windows.link_spans(documents))
+            owner = tf.range(tf.size(text, tf.int64))
+            found = windows.windows(documents, owner, *windows.link_spans(documents))
         del found["sentence"]
         return self.with_names(found, names) | {"has_blank": problem == "", "problem": problem}
 
@@ -96,9 +97,7 @@ class Featuriser(tf.Module):
             ),
             "link_start": links,
             "link_end": tokens.link_end,
-            "link_entity": links.with_values(
-                tf.gather(self.entity(answer) - 1, windows.owners(links))
-            ),
+            "link_entity": links.with_values(tf.gather(self.entity(answer) - 1, owners(links))),
             "context": given.with_values(tf.gather(ids, places)),
         }, names
 

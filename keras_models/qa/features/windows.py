@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from keras_models.tables import owners
+
 Documents = Mapping[str, Any]
 """A batch. Each document has `words[n]` (0 closes a sentence), `entities[n]` (the entity that a
 word names, or -1), `link_start[k]`, `link_end[k]`, `link_entity[k]`, `context[m]`, `is_question[]`
@@ -149,12 +151,6 @@ def _unlinked_names(documents: Documents, start: tf.Tensor, end: tf.Tensor) -> t
         for edge in (start, end)
     )
     return tf.where(tf.cumsum(opened - closed)[:-1] > 0, tf.zeros_like(named), named)
-
-
-def owners(rows: tf.RaggedTensor) -> tf.Tensor:
-    """The row of each value. `value_rowids` takes far more ops."""
-    places = tf.range(tf.size(rows.values, tf.int64))
-    return tf.searchsorted(rows.row_splits[1:], places, "right", tf.int64)
 
 
 def _first_distinct(entities: tf.Tensor, owner: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
