@@ -2,10 +2,11 @@
 
 python -m benchmarks.answers --data ../shared/data [SET]…
 
-`npm` is for tuning: model-labelled questions on the manual that comes with npm 11.
+Three sets of model-labelled questions are for tuning: `npm`, on the manual that comes with npm 11;
+`node`, on the contributors' guides that come with Node.js; and `wiki-facts`, which no name answers.
 """
 
-import subprocess
+import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -20,13 +21,14 @@ import clozeflow
 from benchmarks import qa_data
 from benchmarks.questions import peers, runs, sets
 from benchmarks.tables import print_header, print_row
+from components.evaluator.grouping import calibration_error
 from components.evaluator.intervals import wilson_interval
 from components.passages.cutting import with_heading
 from corpora.questions import is_right
 from keras_models.encoder.reranker import Reranker
 
 TARGETS = {"manual": 66, "qed-nq": 85, "covid-qa": 0}
-_RERANKED, _BINS = 10, 5
+_RERANKED = 10
 
 
 class Reply(NamedTuple):
@@ -35,16 +37,21 @@ class Reply(NamedTuple):
     confidence: float
 
 
-def read(name: str, data: Path, work: Path, is_dev: bool) -> tuple[Path, list[sets.Row]]:
-    """The posts, and questions with the phrases of which a right answer `holds` one."""
+def read(name: str, data: Path, work: Path, is_dev: bool) -> tuple[list[Path], list[sets.Row]]:
+    """What `init` is given, and questions with the phrases of which a right answer `holds` one."""
     if name == "manual":
-        return data / "manual/pages", sets.lines(data / "manual/questions.jsonl")
-    if name == "npm":
-        root = subprocess.check_output(["npm", "root", "--global"], text=True).strip()
-        return Path(root, "npm/docs/content"), sets.lines(Path(__file__).with_name("npm-dev.jsonl"))
+        return [data / "manual/pages"], sets.lines(data / "manual/questions.jsonl")
+    if (own := Path(__file__).with_name(f"{name}-dev.jsonl")).exists():
+        prefix = Path(shutil.which("node") or "/usr/bin/node").parents[1]
+        files = {
+            "npm": [prefix / "lib/node_modules/npm/docs/content"],
+            "node": [prefix / "share/doc/nodejs/contributing"],
+            "wiki-facts": [data / "wiki/pages", data / "wiki/entities.txt"],
+        }
+        return files[name], sets.lines(own)
     found = sets.read(data / "search" / name, work)
     half = found.dev if is_dev else found.test
-    return found.posts_file, [query | {"holds": query["answers"]} for query in half]
+    return [found.posts_file], [query | {"holds": query["answers"]} for query in half]
 
 
 def of_peers(
@@ -83,12 +90,6 @@ def of_peers(
         sources = [texts[i] for i in best]
         headlines = sources[0], " ".join(sentences[i][1] for i in kept)
         yield Reply(headlines[0], sources, sure), Reply(headlines[1], sources, sure)
-
-
-def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
-    """Over bins that hold equally many."""
-    bins = np.array_split(np.argsort(confidence), _BINS)
-    return sum(abs(np.sum(confidence[own] - right[own])) for own in bins) / len(right)
 
 
 def report(
@@ -159,7 +160,7 @@ def main() -> None:
     with qa_data.work_folder(options.work) as work:
         for name in options.sets:
             posts, rows = read(name, options.data, work, options.dev)
-            run = runs.from_init(work / name, posts, entities=name != "covid-qa")
+            run = runs.from_init(work / name, *posts, entities=name != "covid-qa")
             if measure(name, run, rows[: options.questions], not options.dev) < TARGETS.get(
                 name, 0
             ):

@@ -125,7 +125,8 @@ class Earlier(Transformed):
         return np.unique(np.concatenate([batch["group"] for batch in self.batches()]))
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        parts = [cooccurrences.count(batch, self.answer_count) for batch in self.batches()]
+        batches = ({k: own for k, own in b.items() if k != "thread"} for b in self.batches())
+        parts = [cooccurrences.count(batch, self.answer_count) for batch in batches]
         return cooccurrences.merge(parts)._asdict()
 
 

@@ -17,6 +17,11 @@ def rows(table: tf.Variable, wanted: tf.Tensor) -> tf.Tensor:
     return tf.gather(tf.convert_to_tensor(table), wanted)
 
 
+def at(values: tf.Tensor, places: tf.Tensor) -> tf.Tensor:
+    """Each row's values at its own places."""
+    return tf.gather(values, places, batch_dims=1)
+
+
 def find(keys: tf.Variable, wanted: tf.Tensor) -> tf.Tensor:
     """The place of each among sorted `keys`. The last key is above all, and a miss lands there."""
     places = tf.searchsorted(keys, wanted)

@@ -10,11 +10,11 @@ import numpy as np
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-_PASSAGES, _SENTENCES, _PAIR_TOKENS, _BATCH = 10, 16, 192, 4
+_PASSAGES, _SENTENCES, _PAIR_TOKENS, _BATCH = 6, 8, 192, 4
 
 
 class Peer:
-    """Searches by meaning and by words, and reranks as many passages and sentences as we do."""
+    """Searches by meaning and by words. It reranks six passages, and then the best's sentences."""
 
     def __init__(self, folder: Path) -> None:
         texts = json.loads((folder / "texts.json").read_text())
@@ -30,7 +30,7 @@ class Peer:
         best = self._reranked(
             question, [self._passages[i] for i in np.argsort(-scores)[:_PASSAGES]]
         )
-        sentences = [own for text in best for own in re.split(r"(?<=[.!?])\s+", text)]
+        sentences = re.split(r"(?<=[.!?])\s+", best[0])
         return self._reranked(question, sentences[:_SENTENCES])[0]
 
     def _reranked(self, question: str, texts: list[str]) -> list[str]:

@@ -3,14 +3,14 @@
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Self
 
+from components.corpus.tf_examples import read_examples
 from components.evaluator.exam import Exam, SavedModel
 from components.evaluator.predictions import PREDICTIONS, Predictions, Row
 from components.task import Task
 from corpora import storage
-from serving.startup import tensorflow
 from serving.store import Store
 from serving.store.record import Record
 
@@ -48,7 +48,7 @@ class Predictor:
                     zip(map(_key, predictor.test_set), predictions.results, strict=True)
                 )
         elif split := _split_in_artifacts(task, store.output, record):
-            predictor.test_set = _filled_in(read_examples(split, features), now)
+            predictor.test_set = _filled_in(list(read_examples(split, features)), now)
         return predictor
 
     def predict(self, examples: list[Row]) -> Predictions:
@@ -81,22 +81,6 @@ def _filled_in(old: list[Row], now: Iterable[Row]) -> list[Row]:
     kept = {key for example in old for key, value in example.items() if value}
     same = {_key({key: example[key] for key in kept}): example for example in now}
     return [same.get(_key({key: example[key] for key in kept}), example) for example in old]
-
-
-def read_examples(split: str, features: Mapping[str, Any]) -> list[Row]:
-    """The `tf.train.Example`s in a split's folder."""
-    tf, rows = tensorflow(), []
-    for name in storage.names(split):
-        path = str(storage.local(split) / name)
-        for record in tf.compat.v1.io.tf_record_iterator(path, "GZIP" * name.endswith(".gz")):
-            found = tf.train.Example.FromString(record).features.feature
-            rows.append({key: _value(found[key], default) for key, default in features.items()})
-    return rows
-
-
-def _value(feature: Any, default: Any) -> Any:
-    values = [text.decode() for text in feature.bytes_list.value] or [*feature.float_list.value]
-    return values if isinstance(default, list) else next(iter(values), default)
 
 
 def _split_in_artifacts(task: Task, output: str, record: Record) -> str | None:

@@ -6,16 +6,15 @@ and the test set, so a thread's side is found by its sentences.
 
 import itertools
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import tensorflow as tf
 
 from components.corpus.corpus import Corpus
 from components.corpus.repeats import Repeats, sentence_hashes
 from components.corpus.shard import Shard
 from components.corpus.splits import Cut, Splits
+from components.corpus.tf_examples import read_examples
 from components.corpus.tokens import owners
 from components.example_gen.settings import RunFolders
 from corpora import storage
@@ -83,22 +82,13 @@ def _run_of(folders: RunFolders, task: str, version: int, runs: dict[str, str]) 
         return None
 
 
-def features(folder: str) -> Iterator[dict[str, str]]:
-    """The first value of each string feature, of each `tf.train.Example` under a folder."""
-    for name in storage.names(folder):
-        path = str(storage.local(folder) / name)
-        for record in tf.compat.v1.io.tf_record_iterator(path, "GZIP" * name.endswith(".gz")):
-            found = tf.train.Example.FromString(record).features.feature
-            values = {key: feature.bytes_list.value for key, feature in found.items()}
-            yield {key: value[0].decode() for key, value in values.items() if value}
-
-
 def _earlier_cut(cutoff: float, artifacts: str, run: str, corpus: Corpus) -> Cut:
-    texts = (Post(row["text"]) for row in features(_output(artifacts, "examples", run)))
+    trained_then = read_examples(_output(artifacts, "examples", run), {"text": ""})
+    texts = (Post(row["text"]) for row in trained_then)
     known = np.zeros(0, np.uint64)
     while posts := list(itertools.islice(texts, _TEXTS_AT_ONCE)):
         known = np.union1d(known, sentence_hashes(Shard.of(posts)))
-    asked_then = features(_output(artifacts, "questions", run))
+    asked_then = read_examples(_output(artifacts, "questions", run), {"question": "", "answer": ""})
     questions = [Question(row["question"], (), row["answer"]) for row in asked_then]
     repeats = Repeats(questions, corpus.catalogue.spellings)
     threads, trained, asked = set[float](), set[float](), set[float]()

@@ -94,9 +94,9 @@ def _terms(language: Language, tokens: Tokens, characters: np.ndarray) -> _Lists
     each = tf.RaggedTensor.from_uniform_row_length(tf.constant(words.words, tf.string), 1)
     terms = terms_of(each, language)
     splits = terms.row_splits.numpy()
-    has_term = (np.diff(splits) > 0)[words.ids]
-    found = terms.values.numpy()[splits[words.ids[has_term]]]
-    return found, np.searchsorted(words.starts[has_term], characters)
+    sizes = np.diff(splits)[words.ids]
+    found = terms.values.numpy()[ranges(splits[words.ids], sizes)]
+    return found, splits_of(sizes)[words.at(characters)]
 
 
 def _hashes(tokens: Tokens, characters: np.ndarray) -> _Lists:

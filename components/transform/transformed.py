@@ -1,6 +1,7 @@
 """What Transform wrote, as the Trainers read it."""
 
 import os
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -56,9 +57,9 @@ class Transformed(Corpus):
     def answer_count(self) -> int:
         return len(self.catalogue)
 
-    def arrays(self, name: str) -> dict[str, np.ndarray]:
-        """The result of one of the tasks' `analyzers`."""
-        return dict(storage.read_arrays(os.path.join(self._graph, f"{name}.npz")))
+    def arrays(self, name: str) -> Mapping[str, np.ndarray]:
+        """The result of one of the tasks' `analyzers`. Each array is read when it is asked for."""
+        return storage.read_arrays(os.path.join(self._graph, f"{name}.npz"))
 
     def dataset(self) -> tf.data.Dataset:
         """The documents one by one, which takes several times as long as `batches`."""

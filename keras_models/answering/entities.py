@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +21,36 @@ from keras_models.retrieval.terms import terms_of, words_of
 from keras_models.tables import owners, rows, stored, sums
 from keras_models.text.names import NameFinder
 
+BLANK_KIND = 1
+"""The kind of query, in the entities' sum, that has a blank. An ordinary question is 0."""
+
 # How far behind the best passage one must be for its vote to count 1 / e as much.
 _WORDS_BEHIND, _MEANING_BEHIND = 2.0, 0.067
 _UNRELATED = 0.35  # The cosine of a passage that has nothing to do with the question.
 _POST_SHARE = 1 / 3  # Of a passage's meaning, when it votes.
+
+
+class Named(NamedTuple):
+    """Each distinct pair of a `text` and an `entity` that it names. A row has a `few` texts."""
+
+    text: tf.Tensor
+    entity: tf.Tensor
+    few: int
+    entities: int
+
+    def of_entities(self, weights: tf.Tensor) -> tf.Tensor:
+        """For each entity, the sum of the weights of those of a row's texts that name it."""
+        own, shape = (
+            tf.gather(tf.reshape(weights, [-1]), self.text),
+            [tf.shape(weights)[0], self.entities],
+        )
+        return sums(own, self.text // self.few, self.entity, shape)
+
+    def of_texts(self, weights: tf.Tensor) -> tf.Tensor:
+        """For each text, the sum of the weights of the entities that it names."""
+        row = self.text // self.few
+        own = tf.gather_nd(weights, tf.stack([row, self.entity], 1))
+        return sums(own, row, self.text % self.few, [tf.shape(weights)[0], self.few])
 
 
 class EntityRanker(tf.Module):
@@ -36,7 +63,7 @@ class EntityRanker(tf.Module):
         adds_to_blanks: False leaves a blank's scores as they are, for comparing models.
 
     Attributes:
-        total: Gives the `ScoreSum`, whose kind 0 is an ordinary question, and 1 a blank.
+        total: Gives the `ScoreSum`.
         names: How the text usually writes each entity's own name.
         are_proposed: Whether the entities were found in the text. Then the right name is often not
             among them, and a wrong one takes its probability.
@@ -70,7 +97,9 @@ class EntityRanker(tf.Module):
         self.use_posts = stored([post_of.get(key, len(threads)) for key in own], tf.int32)
         total = EntityScorer.sum_of(bool(retriever.encoder))
         if not adds_to_blanks:
-            total.set_weights_of(1, [isinstance(scorer, Cloze) for scorer in total.scorers])
+            total.set_weights_of(
+                BLANK_KIND, [isinstance(scorer, Cloze) for scorer in total.scorers]
+            )
         self.total = Exported(total)
 
     def features(self, found: Columns, thread: tf.Tensor, hidden_posts: tf.Tensor) -> Columns:
@@ -83,7 +112,7 @@ class EntityRanker(tf.Module):
             "word_votes": self.mentions.votes(voters, 0.0),
             **self.index.by_words(terms_of(found["words"], self.retriever.language), hidden_uses),
             "passage_counts": self.mentions.passage_counts(hidden),
-            "named": self.named(found["words"], tf.ones_like(thread, tf.float32)[:, None]),
+            "named": self._named(found["words"], 1).of_entities(tf.ones([tf.size(thread), 1])),
             "termhood": tf.tile(self.termhood[None], [tf.size(thread), 1]),
             "blanks": tf.convert_to_tensor(self.blanks),
         }
@@ -95,19 +124,17 @@ class EntityRanker(tf.Module):
             features |= self.index.by_meaning(found["vector"], hidden_uses)
         return features
 
-    def votes_of(self, texts: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
-        """For each entity, the sum of the weights of those of a row's texts that name it."""
-        return self.named(words_of(tf.reshape(tf.where(weights > 0, texts, ""), [-1])), weights)
+    def named_in(self, texts: tf.Tensor) -> Named:
+        """The names in `string[batch, few]`."""
+        return self._named(words_of(tf.reshape(texts, [-1])), texts.shape[1])
 
-    def named(self, words: tf.RaggedTensor, weights: tf.Tensor) -> tf.Tensor:
-        """The same, from the words of one text after another."""
+    def _named(self, words: tf.RaggedTensor, few: int) -> Named:
         _, entities = self.finder(words)
         places = tf.where(entities.values != "")[:, 0]
         entity = tf.strings.to_number(tf.gather(entities.values, places), tf.int64)
         pairs = tf.unique(tf.gather(owners(entities), places) * self.size + entity).y
         text, entity = tf.cast(pairs // self.size, tf.int32), tf.cast(pairs % self.size, tf.int32)
-        own = tf.gather(tf.reshape(weights, [-1]), text)
-        return sums(own, text // weights.shape[1], entity, [tf.shape(weights)[0], self.size])
+        return Named(text, entity, few, self.size)
 
     def name(self, entity: tf.Tensor) -> tf.Tensor:
         return rows(self.names, entity)

@@ -8,14 +8,15 @@ import tensorflow as tf
 
 from keras_models.answering import confidence
 from keras_models.answering.model import Answerer
+from keras_models.retrieval.records import STATEMENTS
 from keras_models.retrieval.retriever import Columns, Retriever, best_of
 from keras_models.scoring import ScoreSum, best_weights
 from keras_models.tables import rows
 
 _ENTITIES, _PASSAGES = 200, 64  # Of each question. The others have next to no probability.
-_MOST_SEARCHED = 5000
-_MOST_READ = 300  # A reranker takes a third of a second for each.
-_PASSAGES_FREEDOM = 3.0  # Corpora differ more in what finds a passage than in anything else.
+_MOST_SEARCHED, _MOST_RIGHT = 5000, 10
+_MOST_READ = 300  # A reranker takes a quarter of a second for each.
+_PASSAGES_FREEDOM = 4.0  # Corpora differ more in what finds a passage than in anything else.
 
 Arrays = dict[str, np.ndarray]
 
@@ -89,7 +90,19 @@ def fit_passages(retriever: Retriever, examples: Sequence[Example], is_right: Ju
     if not index.quotes:  # No phrase can be looked for.
         examples = [example._replace(holds=None) for example in examples]
     right = _judged(examples, found["ids"], found["passages"], is_right)
-    _fit(total, (), found["terms"], right, found["is_seen"], freedom=_PASSAGES_FREEDOM)
+    # A search shows one passage of a post, and each right post should come before the wrong ones.
+    posts, is_seen = found["posts"], found["is_seen"]
+    is_alike = (posts[:, :, None] == posts[:, None]) & (right[:, :, None] == right[:, None])
+    is_seen &= ~np.tril(is_alike, -1).any(2)
+    right &= is_seen
+    row, place = np.nonzero(right & (right.cumsum(1) <= _MOST_RIGHT))
+    if len(row):
+        is_it = np.arange(posts.shape[1]) == place[:, None]
+        worth, rivals = 1 / np.bincount(row)[row], is_seen[row] & ~right[row]
+        weights = best_weights(
+            found["terms"][row], is_it, worth, total.weights_of(), is_it | rivals, _PASSAGES_FREEDOM
+        )
+        total.set_weights_of((), weights)
 
 
 def _reading(model: Answerer) -> Callable[[Sequence[Example]], Arrays]:
@@ -105,7 +118,9 @@ def _reading(model: Answerer) -> Callable[[Sequence[Example]], Arrays]:
         found = {name: own.terms(getattr(working, name)) for name, own in model.sums().items()}
         found |= {name: working.outputs[name] for name in ("excerpt", "source_ids")}
         found["ids"] = rows(model.retriever.passages.posts.ids, working.passages["posts"])
-        return found | {n: working.statements[n] for n in ("texts", "is_there") if model.reader}
+        for name, own in {"sources": working.sources, "statements": working.statements}.items():
+            found |= {f"{name}_{key}": own[key] for key in ("texts", "is_there") if model.reader}
+        return found
 
     def of_batch(batch: Sequence[Example]) -> Arrays:
         is_right = np.zeros((len(batch), model.entities.size if model.entities else 1), bool)
@@ -139,15 +154,17 @@ def _fit_entities(total: ScoreSum, kind: int, examples: Sequence[Example], found
 def _fit_reading(
     model: Answerer, examples: Sequence[Example], found: Arrays, is_right: Judge
 ) -> None:
-    """The statements' weights, and the confidence in the answers that the first weights gave."""
+    """The reader's weights, and the confidence in the answers that the first weights gave."""
     if model.reader:
-        ids = found["ids"].repeat(found["texts"].shape[1] // found["ids"].shape[1], axis=1)
-        right = _judged(examples, ids, found["texts"], is_right)
-        _fit(model.reader.total(), (), found["statements"], right, found["is_there"])
+        first = found["source_ids"][:, :1]
+        for name, ids in {
+            "sources": found["ids"],
+            "statements": first.repeat(STATEMENTS, 1),
+        }.items():
+            right = _judged(examples, ids, found[f"{name}_texts"], is_right)
+            _fit(model.sums()[name], (), found[name], right, found[f"{name}_is_there"])
         kind, said = confidence.EXCERPT, [True] * len(examples)
-        was_right = _judged(
-            examples, found["source_ids"][:, :1], found["excerpt"][:, None], is_right
-        )
+        was_right = _judged(examples, first, found["excerpt"][:, None], is_right)
     elif model.entities:
         kind, said = confidence.ENTITY, [example.answers is not None for example in examples]
         was_right = found["names_right"][:, None]
@@ -165,13 +182,10 @@ def _fit(
     terms: np.ndarray,
     is_right: np.ndarray,
     is_candidate: np.ndarray,
-    freedom: float = 1.0,
 ) -> None:
     if (known := (is_right & is_candidate).any(1)).any():
         worth, first = np.ones(known.sum()), total.weights_of(kind)
-        weights = best_weights(
-            terms[known], is_right[known], worth, first, is_candidate[known], freedom
-        )
+        weights = best_weights(terms[known], is_right[known], worth, first, is_candidate[known])
         total.set_weights_of(kind, weights)
 
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_models.answering import confidence, kinds
-from keras_models.answering.entities import EntityRanker
+from keras_models.answering.entities import EntityRanker, Named
 from keras_models.answering.query import query_of
-from keras_models.answering.reader import Reader
+from keras_models.answering.reader import Reader, Reading
 from keras_models.encoder.reranker import Reranker
 from keras_models.exported import Exported
 from keras_models.retrieval.passages import FIELDS
 from keras_models.retrieval.retriever import Columns, Retriever, best_of
 from keras_models.scoring import ScoreSum
-from keras_models.tables import widened
+from keras_models.tables import at, widened
 
 SOURCES = 3
 SOURCE_OUTPUTS = [f"source_{name}" for name in (*FIELDS, "mentions")]
@@ -28,10 +28,12 @@ class Working(NamedTuple):
 
     Attributes:
         passages: The retriever's, for the passages that were read.
+        sources, statements: The reader's, for those passages and for the chosen one's statements.
         shares: Those of the entities' logits.
     """
 
     passages: Columns
+    sources: Columns
     statements: Columns
     entities: Columns
     signs: Columns
@@ -56,8 +58,10 @@ class Answerer(tf.Module):
 
     def sums(self) -> dict[str, ScoreSum]:
         """All that is learned."""
-        parts = {"passages": self.retriever, "statements": self.reader, "entities": self.entities}
-        return {n: part.total() for n, part in parts.items() if part} | {"signs": self.signs()}
+        sums = {"passages": self.retriever.total(), "signs": self.signs()}
+        if self.reader:
+            sums |= {"sources": self.reader.sources(), "statements": self.reader.statements()}
+        return sums | ({"entities": self.entities.total()} if self.entities else {})
 
     def __call__(self, rows: Columns, cloze: Columns, reads_blanks: tf.Tensor | bool) -> Working:
         """Answers questions with a blank and without.
@@ -73,33 +77,39 @@ class Answerer(tf.Module):
         hidden = retriever.passages.posts.hidden(rows["thread"], rows["tags"], rows["under"])
         candidates, found = retriever(query, hidden, has_blank)
         best = best_of(candidates, _READ)
-        statements, read = {}, _unread(best)
+        reading = None
         if self.reader:
             is_read = best["is_seen"] & (is_ordinary | reads_blanks)[:, None]
-            statements = self.reader.features(
+            reading = self.reader.read(
                 query, found["terms"], best | {"is_seen": is_read}, is_ordinary
             )
-            read = self.reader(statements, best["candidates"])
 
         entities, shares, first = {}, cloze, _no_entity(query)
-        naming = first["probability"]
+        wants_name = tf.zeros_like(is_ordinary)
         if self.entities:
+            wants_name = kinds.asks_for_name(query) & (not self.entities.are_proposed)
             entities = self.entities.features(found, rows["thread"], hidden)
-            entities |= self._votes(best, statements, read, is_ordinary)
             entities |= {"kind": tf.cast(has_blank, tf.int32), "cloze": cloze}
             entities["has_context"] = tf.strings.strip(rows["context"]) != ""
-            shares = self.entities.total().explain(entities)
-            logs = tf.nn.log_softmax(tf.add_n([*shares.values()]))
+            votes, named = self._votes(best, reading, is_ordinary)
+            shares = self.entities.total().explain(entities := entities | votes)
+            probabilities = tf.nn.softmax(tf.add_n([*shares.values()]))
             first = {
-                "entity": tf.argmax(logs, 1, tf.int32),
-                "probability": tf.exp(tf.reduce_max(logs, 1)),
+                "entity": tf.argmax(probabilities, 1, tf.int32),
+                "probability": tf.reduce_max(probabilities, 1),
             }
-            chosen = _at(best["candidates"], read["chosen"])[:, None]
+            if reading and named:
+                wanted = tf.where(wants_name[:, None], probabilities, 0.0)
+                reading = reading.with_naming(named.of_texts(wanted))
+
+        statements, read = {}, _unread(best)
+        if self.reader and reading:
+            statements, read = self.reader(query, reading, is_ordinary)
+        naming = tf.where(wants_name, first["probability"], 0.0)
+        if self.entities:
+            chosen = at(best["candidates"], read["chosen"])[:, None]
             there = self.entities.mentions.sums(chosen, tf.ones_like(chosen, tf.float32))
-            is_named = (_at(there, first["entity"]) > 0) & kinds.asks_for_name(query)
-            naming = tf.where(
-                is_named & (not self.entities.are_proposed), first["probability"], 0.0
-            )
+            naming = tf.where(at(there, first["entity"]) > 0, naming, 0.0)
 
         kind = confidence.EXCERPT if self.reader else confidence.ENTITY
         kind = tf.where(has_blank, confidence.BLANK, kind)
@@ -109,17 +119,16 @@ class Answerer(tf.Module):
             "closeness": tf.reduce_max(candidates["closeness"], axis=1),
             "naming": naming,
             "known": retriever.passages.words.known_share(found["terms"]),
-            **{
-                name: _at(best[name], read["chosen"]) for name in best.keys() & {"words", "meaning"}
-            },
+            **{name: at(best[name], read["chosen"]) for name in best.keys() & {"words", "meaning"}},
         }
-        if "passage_logits" in statements:
-            signs["passage_logits"] = _at(statements["passage_logits"], read["likeliest"])
+        sources = reading.sources if reading else {}
+        if "logits" in sources:
+            signs["passage_logits"] = at(sources["logits"], read["chosen"])
         signs = {name: own[:, None] for name, own in signs.items()} | {"kind": kind}
         sure = tf.sigmoid(self.signs()(signs)[:, 0])
         sure = tf.where((problem == "") & (signs["probability"][:, 0] > 0), sure, 0.0)
         answered = sure >= tf.gather(confidence.LEAST_CONFIDENCE, kind)
-        short = self._short(query, has_blank, statements, read, first["entity"], naming, sure)
+        short = self._short(query, has_blank, read, first["entity"], naming, sure)
         outputs = {
             **self._sources(best, read, first["entity"]),
             **{name: read[name] for name in ("excerpt", "excerpt_kinds")},
@@ -129,25 +138,32 @@ class Answerer(tf.Module):
             "answered": answered,
             "problem": problem,
         }
-        return Working(best, statements, entities, signs, shares, outputs)
+        return Working(best, sources, statements, entities, signs, shares, outputs)
 
     def _votes(
-        self, best: Columns, statements: Columns, read: Columns, is_ordinary: tf.Tensor
-    ) -> Columns:
+        self, best: Columns, reading: Reading | None, is_ordinary: tf.Tensor
+    ) -> tuple[Columns, Named | None]:
+        """How probably the passage that answers names each entity, and the statement too."""
         assert self.entities
         counts = tf.cast(is_ordinary, tf.float32)[:, None]
-        of_passages = self.entities.mentions.sums(best["candidates"], counts * read["passages"])
-        of_statements = of_passages
-        if statements:
-            weights = counts * read["probabilities"]
-            of_statements = self.entities.votes_of(statements["texts"], weights)
-        return {"read_votes": of_passages, "statement_votes": of_statements}
+        if not (self.reader and reading):
+            votes = self.entities.mentions.sums(
+                best["candidates"], counts * _unread(best)["passages"]
+            )
+            return {"read_votes": votes, "statement_votes": votes}, None
+        passages, statements = self.reader.probabilities(reading)
+        named = self.entities.named_in(
+            tf.where(is_ordinary[:, None], reading.statements["texts"], "")
+        )
+        return {
+            "read_votes": self.entities.mentions.sums(best["candidates"], counts * passages),
+            "statement_votes": named.of_entities(statements),
+        }, named
 
     def _short(
         self,
         query: tf.Tensor,
         has_blank: tf.Tensor,
-        statements: Columns,
         read: Columns,
         entity: tf.Tensor,
         naming: tf.Tensor,
@@ -158,11 +174,8 @@ class Answerer(tf.Module):
         if self.entities:
             is_name = tf.where(has_blank, sure >= _LEAST_FOR_BLANK, naming >= _LEAST_FOR_NAME)
             short = tf.where(is_name, self.entities.name(entity), "")
-        if statements:
-            text, share = (
-                _at(own, read["likeliest"]) for own in (statements["texts"], read["probabilities"])
-            )
-            value = kinds.only_value(text, query)
+        if self.reader:
+            value, share = kinds.only_value(read["likeliest"], query), read["likeliest_probability"]
             short = tf.where(
                 ~has_blank & (value != "") & (share * sure >= _LEAST_FOR_VALUE), value, short
             )
@@ -179,10 +192,6 @@ class Answerer(tf.Module):
             found["mentions"] = self.entities.mentions.spellings(entity, shown["candidates"])
         is_shown = shown["scores"] > 0
         return {f"source_{name}": widened(own, is_shown, SOURCES) for name, own in found.items()}
-
-
-def _at(values: tf.Tensor, place: tf.Tensor) -> tf.Tensor:
-    return tf.gather(values, place, batch_dims=1)
 
 
 def _unread(best: Columns) -> Columns:

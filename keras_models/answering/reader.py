@@ -1,27 +1,55 @@
 """Reads the best few passages, and finds the lines in them that answer."""
 
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
 import numpy as np
 import tensorflow as tf
 
 from keras_models.answering import kinds
+from keras_models.answering.source_scorers import SourceScorer
 from keras_models.answering.statement_scorers import StatementScorer
 from keras_models.encoder.reranker import Reranker
 from keras_models.exported import Exported
 from keras_models.retrieval.records import LEVEL, STATEMENTS
 from keras_models.retrieval.retriever import NEVER, Columns, Retriever
 from keras_models.retrieval.terms import TERM_LIMIT, terms_of, words_of
-from keras_models.tables import owners, rows
+from keras_models.scoring import ScoreSum
+from keras_models.tables import at, owners, rows
 from keras_models.text.tokenizer import first_characters
 
-_JUDGED = 16  # How many statements the reranker reads.
+_RERANKED = (
+    6  # Passages. The reranker is most of a question's time, and seldom prefers a later one.
+)
 _PAIR_TOKENS, _QUESTION_CHARACTERS = 192, 300
 _COSTLY = {True: 105, False: 96}
-"""An excerpt of n words costs `(n / this)²` of its probability, with a reranker and without. Each
+"""An excerpt of n words costs `(n / this)³` of its probability, with a reranker and without. Each
 keeps the mean under 50 words."""
+# Each run of a passage's statements: its first, its last, and which it has, `[statements, runs]`.
+_FIRST, _LAST = np.array(np.triu_indices(STATEMENTS), np.int32)
+_RUNS = np.float32([(place >= _FIRST) & (place <= _LAST) for place in range(STATEMENTS)])
+
+
+class Reading(NamedTuple):
+    """The scorers' features, with the `texts` that they are of, and which of those `is_there`.
+
+    Attributes:
+        sources: Each `[batch, passages]`.
+        statements: Each `[batch, passages · STATEMENTS]`.
+    """
+
+    sources: Columns
+    statements: Columns
+
+    def with_naming(self, naming: tf.Tensor) -> Self:
+        """Given the probability that each statement names the entity that is asked for."""
+        return type(self)(
+            self.sources | {"naming": _most(naming)}, self.statements | {"naming": naming}
+        )
 
 
 class Reader(tf.Module):
-    """`P(statement answers | question) = softmax(Σ weight · scorer)`, over those passages.
+    """`P(statement answers) = P(passage) · P(statement | passage)`. Each is a softmax of a sum.
 
     Args:
         retriever: One that quotes.
@@ -30,15 +58,18 @@ class Reader(tf.Module):
     def __init__(self, retriever: Retriever, reranker: Reranker | None = None) -> None:
         super().__init__()
         self.retriever, self.reranker = retriever, Exported(reranker) if reranker else None
-        self.total = Exported(StatementScorer.sum_of(bool(retriever.encoder), bool(reranker)))
+        self.sources, self.statements = (
+            Exported(family.sum_of(bool(retriever.encoder), bool(reranker)))
+            for family in (SourceScorer, StatementScorer)
+        )
         if reranker:  # A function, so that the graph holds the transformer once.
             strings = [tf.TensorSpec([None], tf.string)] * 2
             self._rerank = tf.function(self._pairs, input_signature=strings, autograph=False)
 
-    def features(
+    def read(
         self, question: tf.Tensor, terms: tf.RaggedTensor, best: Columns, reranks: tf.Tensor
-    ) -> Columns:
-        """The scorers', each `[batch, passages · STATEMENTS]`, with the statements' `texts`.
+    ) -> Reading:
+        """The reranker reads the first few passages, and as yet none of their statements.
 
         Args:
             best: The retriever's features of the passages to read: those that are `is_seen`.
@@ -56,12 +87,12 @@ class Reader(tf.Module):
         is_copy = (whole[:, :, None] == whole[:, None]) & np.tri(whole.shape[1], k=-1, dtype=bool)
         is_seen = best["is_seen"] & ~tf.reduce_any(is_copy, axis=2)
         is_there = (sizes > 0) & _each(is_seen)
-        at = tf.where(is_there)
+        cells = tf.where(is_there)
         texts = tf.strings.substr(
-            tf.gather_nd(whole, at // [1, STATEMENTS]),
-            *(tf.gather_nd(own, at) for own in (starts, sizes)),
+            tf.gather_nd(whole, cells // [1, STATEMENTS]),
+            *(tf.gather_nd(own, cells) for own in (starts, sizes)),
         )
-        texts = tf.tensor_scatter_nd_update(tf.zeros_like(sizes, tf.string), at, texts)
+        texts = tf.tensor_scatter_nd_update(tf.zeros_like(sizes, tf.string), cells, texts)
         # As the encoder reads them: the title, and the nearest heading.
         headings = tf.strings.regex_replace(
             rows(quotes.headings, passages), f"(?s){LEVEL}.*{LEVEL}", LEVEL
@@ -69,76 +100,76 @@ class Reader(tf.Module):
         headings = tf.where(is_seen & (headings != ""), headings + ": ", "")
         place = tf.broadcast_to(kinds.value_asked_for(question)[:, None], tf.shape(texts))
         words = tf.strings.split(tf.reshape(texts, [-1])).row_lengths()
-        found = {
-            "texts": texts,
-            "is_there": is_there,
-            "retrieved": _each(best["scores"] - best["scores"][:, :1]),
-            "opens_post": _each(best["opens_post"]),
-            "is_first": tf.cast(
-                tf.ones_like(sizes) * (tf.range(count) % STATEMENTS) == 0, tf.float32
-            ),
-            "lengths": tf.cast(tf.reshape(words, [-1, count]), tf.float32),
-            "has_value": tf.cast(kinds.has(kinds.marked_values(texts, place), "\n"), tf.float32),
-            "has_code": tf.cast(kinds.has(texts, r"\S\n+\s*\S"), tf.float32),
-            "asks_how": tf.cast(kinds.has(question, r"(?i)^\s*how (?:do|can|to)\b"), tf.float32)[
-                :, None
-            ],
-            "covered": self._coverage(terms, texts, headings),
+        asks_how = kinds.has(question, r"(?i)^\s*how (?:do|can|to)\b")
+        signs = {
+            "is_first": tf.ones_like(sizes) * (tf.range(count) % STATEMENTS) == 0,
+            "lengths": tf.reshape(words, [-1, count]),
+            "has_value": kinds.has(kinds.marked_values(texts, place), "\n"),
+            "has_code": kinds.has(texts, r"\S\n+\s*\S"),
+            "asks_how": tf.broadcast_to(asks_how[:, None], tf.shape(texts)),
+            "logits": tf.zeros_like(sizes),
         }
-        if not self.reranker:
-            return found
-        question = first_characters(question, _QUESTION_CHARACTERS)
-        is_read = is_seen & reranks[:, None]
-        of_passages = self._logits(question, headings + whole, is_read)
-        found |= {"passage_logits": _each(of_passages), "logits": _each(of_passages)}
-        # A passage's only statement has been read already.
-        is_open = is_there & _each(_by_passage(tf.cast(is_there, tf.int32)) > 1) & reranks[:, None]
-        so_far = _each(tf.reduce_logsumexp(_grouped(self.scores(found)), axis=2))
-        order = tf.math.top_k(tf.where(is_open, so_far, 2 * NEVER), min(_JUDGED, count)).indices
-        is_read = is_open & tf.reduce_any(order[:, :, None] == tf.range(count), axis=1)
-        logits = self._logits(question, _each(headings) + texts, is_read)
-        return found | {"logits": tf.where(is_read, logits, found["logits"])}
+        statements = {name: tf.cast(own, tf.float32) for name, own in signs.items()}
+        statements |= {"texts": texts, "is_there": is_there}
+        statements["covered"] = self._coverage(terms, texts, headings)
+        sources = best | {name: _most(statements[name]) for name in ("has_value", "has_code")}
+        sources |= {"texts": whole, "headings": headings, "is_there": is_seen}
+        if self.reranker:
+            is_read = is_seen & (tf.cumsum(tf.cast(is_seen, tf.int32), 1) <= _RERANKED)
+            is_read &= reranks[:, None]
+            logits = self._logits(question, headings + whole, is_read)
+            least = tf.minimum(tf.reduce_min(logits, 1, keepdims=True), 0)
+            sources["logits"] = tf.where(is_read, logits, least)
+        return Reading(sources, statements).with_naming(tf.zeros_like(sizes, tf.float32))
 
-    def scores(self, features: Columns) -> tf.Tensor:
-        return tf.where(features["is_there"], self.total()(features), NEVER)
+    def probabilities(self, reading: Reading) -> tuple[tf.Tensor, tf.Tensor]:
+        """That each passage answers, and that each statement does."""
+        passages, statements = _shares(self.sources(), reading.sources), reading.statements
+        within = _shares(self.statements(), statements, _grouped)
+        return passages, tf.reshape(
+            passages[..., None] * within, [-1, statements["texts"].shape[1]]
+        )
 
-    def __call__(self, features: Columns, passages: tf.Tensor) -> Columns:
+    def __call__(
+        self, question: tf.Tensor, reading: Reading, reranks: tf.Tensor
+    ) -> tuple[Columns, Columns]:
         """Chooses the likeliest passage, and the run of its statements that is worth its words.
 
         Returns:
-            The `probabilities` of the statements and of the `passages`; the place of the passage
-            that is `chosen`; its `excerpt`, with `excerpt_kinds` and `excerpt_probability`; which
-            statements are `in_excerpt`; and the place of the `likeliest` of them.
+            The features of that passage's statements. And the probabilities of the `passages`; the
+            place of the one that is `chosen`; its `excerpt`, with `excerpt_kinds` and
+            `excerpt_probability`; and the `likeliest` statement, with `likeliest_probability`.
         """
-        is_there, quotes = features["is_there"], self.retriever.passages.quotes
-        assert quotes
-        probabilities = tf.where(is_there, tf.nn.softmax(self.scores(features)) + 1e-20, 0.0)
-        first, last = np.array(np.triu_indices(STATEMENTS), np.int32)
-        place = np.arange(STATEMENTS)[:, None]
-        runs = np.float32((first <= place) & (place <= last))
-        of_passages = _by_passage(probabilities)
-        chosen = tf.argmax(of_passages, 1, tf.int32)
-        shares, lengths, gaps = (
-            tf.matmul(tf.gather(_grouped(tf.cast(own, tf.float32)), chosen, batch_dims=1), runs)
-            for own in (probabilities, features["lengths"], ~is_there)
+        quotes, of_passages = (
+            self.retriever.passages.quotes,
+            _shares(self.sources(), reading.sources),
         )
-        gains = tf.math.divide_no_nan(shares, tf.reduce_max(of_passages, axis=1, keepdims=True))
-        gains -= tf.square(lengths / _COSTLY[bool(self.reranker)])
+        assert quotes
+        chosen = tf.argmax(of_passages, 1, tf.int32)
+        found = {name: at(_grouped(own), chosen) for name, own in reading.statements.items()}
+        is_there = found["is_there"]
+        if self.reranker:  # A passage's only statement needs no score.
+            texts = at(reading.sources["headings"], chosen)[:, None] + found["texts"]
+            is_read = is_there & (is_there[:, 1] & reranks)[:, None]
+            found["logits"] = self._logits(question, texts, is_read)
+        within = _shares(self.statements(), found)
+        shares, lengths, gaps = (
+            tf.matmul(tf.cast(own, tf.float32), _RUNS)
+            for own in (within, found["lengths"], ~is_there)
+        )
+        gains = shares - tf.pow(lengths / _COSTLY[bool(self.reranker)], 3)
         run = tf.argmax(tf.where(gaps > 0, NEVER, gains), 1, tf.int32)
-        start, end = tf.gather(first, run), tf.gather(last, run)
-        excerpt, lines = quotes.parts(tf.gather(passages, chosen, batch_dims=1), start, end)
-        own = tf.range(passages.shape[1] * STATEMENTS) - STATEMENTS * chosen[:, None]
-        in_excerpt = (start[:, None] <= own) & (own <= end[:, None]) & is_there
-        is_read, shares = tf.reduce_any(is_there, axis=1), tf.where(in_excerpt, probabilities, 0.0)
-        return {
-            "probabilities": probabilities,
+        passage, sure = at(reading.sources["candidates"], chosen), at(of_passages, chosen)
+        excerpt, lines = quotes.parts(passage, tf.gather(_FIRST, run), tf.gather(_LAST, run))
+        likeliest = tf.argmax(within * tf.gather(_RUNS.T, run), 1, tf.int32)
+        return found, {
             "passages": of_passages,
             "chosen": chosen,
-            "excerpt": tf.where(is_read, excerpt, ""),
-            "excerpt_kinds": tf.where(is_read, lines, ""),
-            "excerpt_probability": tf.reduce_sum(shares, axis=1),
-            "in_excerpt": in_excerpt,
-            "likeliest": tf.argmax(shares, 1, tf.int32),
+            "excerpt": tf.where(is_there[:, 0], excerpt, ""),
+            "excerpt_kinds": tf.where(is_there[:, 0], lines, ""),
+            "excerpt_probability": sure * at(shares, run),
+            "likeliest": at(found["texts"], likeliest),
+            "likeliest_probability": sure * at(within, likeliest),
         }
 
     def _coverage(self, terms: tf.RaggedTensor, texts: tf.Tensor, headings: tf.Tensor) -> tf.Tensor:
@@ -163,9 +194,9 @@ class Reader(tf.Module):
         return tf.math.unsorted_segment_sum(tf.cast(has, tf.float32) * shares[:, None], row, batch)
 
     def _logits(self, question: tf.Tensor, texts: tf.Tensor, is_read: tf.Tensor) -> tf.Tensor:
-        at = tf.where(is_read)
-        logits = self._rerank(tf.gather(question, at[:, 0]), tf.gather_nd(texts, at))
-        return tf.tensor_scatter_nd_update(tf.zeros_like(texts, tf.float32), at, logits)
+        cells, question = tf.where(is_read), first_characters(question, _QUESTION_CHARACTERS)
+        logits = self._rerank(tf.gather(question, cells[:, 0]), tf.gather_nd(texts, cells))
+        return tf.tensor_scatter_nd_update(tf.zeros_like(texts, tf.float32), cells, logits)
 
     def _pairs(self, questions: tf.Tensor, texts: tf.Tensor) -> tf.Tensor:
         assert self.reranker
@@ -181,5 +212,15 @@ def _grouped(values: tf.Tensor) -> tf.Tensor:
     return tf.reshape(values, [-1, values.shape[1] // STATEMENTS, STATEMENTS])
 
 
-def _by_passage(values: tf.Tensor) -> tf.Tensor:
-    return tf.reduce_sum(_grouped(values), axis=2)
+def _most(values: tf.Tensor) -> tf.Tensor:
+    """The greatest among each passage's statements."""
+    return tf.reduce_max(_grouped(values), axis=2)
+
+
+def _shares(
+    total: ScoreSum, features: Columns, grouped: Callable[[tf.Tensor], tf.Tensor] = tf.identity
+) -> tf.Tensor:
+    """The softmax of a sum. It is positive for just those that are there."""
+    is_there = grouped(features["is_there"])
+    shares = tf.nn.softmax(tf.where(is_there, grouped(total(features)), NEVER))
+    return tf.where(is_there, shares + 1e-20, 0.0)

@@ -1,4 +1,4 @@
-"""The evidence that a statement answers a question."""
+"""The evidence that a statement is the one in its passage that answers a question."""
 
 from keras import ops
 
@@ -11,40 +11,20 @@ class StatementScorer(TunedScorer):
 
 
 @register
-class Retrieved(StatementScorer):
-    """Its passage's score in the search."""
-
-    first_weight, without_reranker, without_encoder = 0.65, 0.9, 0.68
-
-    def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["retrieved"]
-
-
-@register
-class PassageReranked(StatementScorer):
-    """The reranker's logit for its passage."""
-
-    needs_reranker, first_weight = True, 0.34
-
-    def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["passage_logits"]
-
-
-@register
 class Reranked(StatementScorer):
-    """How much the reranker prefers the statement alone to its whole passage."""
+    """The reranker's logit for it alone."""
 
-    needs_reranker, first_weight = True, 0.2
+    needs_reranker, first_weight = True, 0.25
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["logits"] - features["passage_logits"]
+        return features["logits"]
 
 
 @register
 class Covered(StatementScorer):
     """How much of the question, by idf, is in it or its heading."""
 
-    first_weight, without_reranker = 0.9, 2.9
+    first_weight, without_reranker = 0.5, 2.9
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["covered"]
@@ -54,7 +34,7 @@ class Covered(StatementScorer):
 class Value(StatementScorer):
     """1 if it has what the question asks for, such as a date or a number."""
 
-    first_weight, without_reranker = 1.1, 1.55
+    first_weight = 2.9
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["has_value"]
@@ -64,7 +44,7 @@ class Value(StatementScorer):
 class Code(StatementScorer):
     """1 if it introduces code, and the question asks how to do something."""
 
-    first_weight = 1.5
+    first_weight = 3.0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["has_code"] * features["asks_how"]
@@ -74,7 +54,7 @@ class Code(StatementScorer):
 class Size(StatementScorer):
     """The log of its number of words."""
 
-    first_weight, without_reranker, without_encoder = 0.35, 0.5, 0.35
+    first_weight = 0.25
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return ops.log1p(features["lengths"])
@@ -82,9 +62,19 @@ class Size(StatementScorer):
 
 @register
 class Opening(StatementScorer):
-    """1 for opening its passage, and 1.5 for being in the passage that opens its post."""
+    """1 if it opens its passage."""
 
-    first_weight = 0.35
+    first_weight = 0.25
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["is_first"] + 1.5 * features["opens_post"]
+        return features["is_first"]
+
+
+@register
+class Naming(StatementScorer):
+    """The probability that it names the entity that is asked for, if one is."""
+
+    first_weight = 4.0
+
+    def call(self, features: Features, training: bool = False) -> Tensor:
+        return features["naming"]

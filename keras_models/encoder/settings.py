@@ -5,7 +5,6 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-LARGE = "sentence-transformers/all-mpnet-base-v2"
 GRANITE = "ibm-granite/granite-embedding-small-english-r2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -50,11 +50,11 @@ class BM25(tf.Module):
         self.common_rows = stored(np.where(is_common, np.cumsum(is_common) - 1, -1), tf.int32)
         self.postings = SparseTable(counts, known.astype(np.int32), tf.float16)
 
-    def own_scores(self) -> np.ndarray:
-        """Each document's score for a query that has each of its terms once."""
+    def own_scores(self) -> tf.Variable:
+        """Each document's score for a query that has each of its terms once. None is 0."""
         idf = self.idf.numpy()
         common = idf[self.common_rows.numpy() >= 0] @ self.common.numpy()
-        return common + idf[:-1] @ self.postings.to_scipy()
+        return stored(np.maximum(common + idf[:-1] @ self.postings.to_scipy(), 1e-6), tf.float32)
 
     def known_share(self, terms: tf.RaggedTensor) -> tf.Tensor:
         """How much of each query, by idf, is terms that some document has."""

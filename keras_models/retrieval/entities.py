@@ -49,7 +49,7 @@ class EntityIndex(tf.Module):
             BM25(found.values.numpy(), found.row_splits.numpy())
             for found in (terms, pairs_of(terms), _terms(phrases, language))
         )
-        self.name_scores = stored(np.maximum(self.names.own_scores(), 1e-6), tf.float32)
+        self.name_scores = self.names.own_scores()
         if vectors is not None:
             firsts = np.searchsorted(entity_of, np.arange(self._count))
             vectors = _without_names(vectors, vectors[firsts][entity_of], uses)

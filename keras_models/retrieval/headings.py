@@ -1,6 +1,5 @@
 """How nearly a query is the heading above a passage."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import tensorflow as tf
@@ -24,7 +23,7 @@ class HeadingIndex(tf.Module):
         terms = terms_of(without_stop_words(words, language), language)
         self.words = BM25(terms.values.numpy(), terms.row_splits.numpy())
         self.heading_of = stored(coded.indices.to_numpy(), tf.int32)
-        self.own_scores = stored(np.maximum(self.words.own_scores(), 1e-6), tf.float32)
+        self.own_scores = self.words.own_scores()
         self.lengths = stored(terms.row_lengths().numpy(), tf.float32)
 
     def __call__(self, terms: tf.RaggedTensor, passages: tf.Tensor) -> tf.Tensor:

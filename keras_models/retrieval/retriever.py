@@ -122,6 +122,7 @@ class Retriever(tf.Module):
         features = {
             "candidates": candidates,
             "posts": posts,
+            "is_seen": is_seen,
             "is_post": tf.broadcast_to(is_post[:, None], tf.shape(posts)),
             "words": of(by_words) / tf.maximum(idf, 1e-6)[:, None],
             "post_words": tf.where(is_seen, of(by_post, posts), 0.0),

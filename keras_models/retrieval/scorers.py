@@ -5,6 +5,8 @@ from keras import ops
 from keras_models.retrieval.tuned import TunedScorer
 from keras_models.scoring import Features, Tensor, register
 
+_PARAPHRASE, _USUAL_GAP, _MOST_DOUBT = 0.85, 0.15, 1.5
+
 
 class PassageScorer(TunedScorer):
     """Its features are a `Retriever`'s, each `[batch, candidates]`."""
@@ -14,11 +16,22 @@ def _beside_best(scores: Tensor) -> Tensor:
     return scores / ops.maximum(ops.max(scores, axis=1, keepdims=True), 1e-6)
 
 
+def _doubt(features: Features) -> Tensor:
+    """What shared words count for: more, the further the nearest passage is in meaning.
+
+    An encoder finds a paraphrase surely. A fact in a field that it does not know, it misses.
+    """
+    if "meaning" not in features:
+        return 1.0
+    nearest = ops.max(ops.where(features["is_seen"], features["meaning"], -1), 1, keepdims=True)
+    return ops.clip((_PARAPHRASE - nearest) / _USUAL_GAP, 0, _MOST_DOUBT)
+
+
 @register
 class Meaning(PassageScorer):
     """The cosine of the query's vector with the passage's."""
 
-    needs_encoder, first_weight = True, 21.0
+    needs_encoder, first_weight = True, 19.0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["meaning"]
@@ -28,7 +41,7 @@ class Meaning(PassageScorer):
 class PostMeaning(PassageScorer):
     """The cosine with the mean of its post's. A passage often leaves unsaid what it is about."""
 
-    needs_encoder, first_weight = True, 2.0
+    needs_encoder, first_weight = True, 3.0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["post_meaning"]
@@ -38,27 +51,27 @@ class PostMeaning(PassageScorer):
 class Words(PassageScorer):
     """Its BM25 score, as a share of the best."""
 
-    first_weight, without_encoder = 0.3, 2.6
+    first_weight, without_encoder = 0.1, 3.5
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return _beside_best(features["words"])
+        return _doubt(features) * _beside_best(features["words"])
 
 
 @register
 class Coverage(PassageScorer):
     """Its BM25 score, as a share of the greatest possible. So words count most where they match."""
 
-    first_weight, without_encoder = 2.0, 3.0
+    first_weight, without_encoder = 3.0, 1.0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["words"]
+        return _doubt(features) * features["words"]
 
 
 @register
 class PostWords(PassageScorer):
     """Its whole post's BM25 score, as a share of the best."""
 
-    first_weight, without_encoder = 1.3, 4.2
+    first_weight, without_encoder = 1.1, 3.8
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return _beside_best(features["post_words"])
@@ -68,30 +81,31 @@ class PostWords(PassageScorer):
 class Heading(PassageScorer):
     """1 if the query is its nearest heading, as "What is Dense?" is, and less for a part of it."""
 
-    first_weight, without_encoder = 4.0, 5.0
+    first_weight, without_encoder = 4.0, 5.5
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["heading"]
+        # With an encoder, a part of a heading says nothing more than the passage's cosine.
+        return features["heading"] ** (3 if "meaning" in features else 1)
 
 
 @register
 class Phrases(PassageScorer):
     """How many of the query's words, and pairs of words, it has in the very same form."""
 
-    first_weight, without_encoder = 1.0, 2.4
+    first_weight, without_encoder = 2.3, 1.7
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["phrases"]
+        return _doubt(features) * features["phrases"]
 
 
 @register
 class Phrasing(PassageScorer):
     """The same with stop words and punctuation."""
 
-    first_weight, without_encoder = 0.7, 3.0
+    first_weight, without_encoder = 2.3, 3.2
 
     def call(self, features: Features, training: bool = False) -> Tensor:
-        return features["verbatim"]
+        return _doubt(features) * features["verbatim"]
 
 
 @register
@@ -119,7 +133,7 @@ class Verbatim(PassageScorer):
 class Length(PassageScorer):
     """The log of its number of words. A line of two words is like a query, and says nothing."""
 
-    first_weight = 0.25
+    first_weight = 0.1
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return ops.log1p(features["lengths"])
@@ -129,7 +143,7 @@ class Length(PassageScorer):
 class Brevity(PassageScorer):
     """Minus the log of the passages in its post, of which one may match by chance."""
 
-    first_weight = 0.3
+    first_weight = 0.2
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -ops.log(features["post_size"])

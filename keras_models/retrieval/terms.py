@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from keras_models.retrieval.languages import RULES, Language
 from keras_models.tables import owners
-from keras_models.text.tokenizer import tokenize
+from keras_models.text.tokenizer import CUT, split_at_cuts, tokenize
 
 TERM_LIMIT = 2**31 - 1
 """Every term is a number below this."""
@@ -40,14 +40,23 @@ def without_stop_words(words: tf.RaggedTensor, language: Language) -> tf.RaggedT
 
 
 def terms_of(words: tf.RaggedTensor, language: Language = "english") -> tf.RaggedTensor:
-    """A hash of each word's stem, `int32[batch, (terms)]`. Punctuation has none."""
+    """A hash of each word's stem, `int32[batch, (terms)]`. Punctuation has none.
+
+    A name such as `uv.lock` or `no_cache` has a term for itself, and one for each of its parts.
+    """
     distinct, index = tf.unique(words.values)
-    stems = without_ending(distinct, language)
+    apart = tf.strings.regex_replace(distinct, r"[._]+(\pL)", CUT + rb"\1")
+    parts, word = split_at_cuts(tf.where(apart == distinct, distinct, distinct + CUT + apart))
+    kept = tf.where(tf.strings.regex_full_match(parts, _WORD))[:, 0]
+    stems = without_ending(tf.gather(parts, kept), language)
     # A word with a digit or a mark in it is a name or a number, of which every character counts.
     stems = tf.strings.regex_replace(stems, rf"^(\pL{{{_STEM_CHARACTERS}}})\pL+$", r"\1")
-    terms = tf.cast(tf.strings.to_hash_bucket_fast(stems, TERM_LIMIT), tf.int32)
-    is_word = tf.strings.regex_full_match(distinct, _WORD)
-    return _where(words.with_values(tf.gather(terms, index)), tf.gather(is_word, index))
+    starts = tf.searchsorted(tf.gather(word, kept), tf.range(tf.size(distinct) + 1))
+    bounds, places = tf.raw_ops.RaggedRange(
+        starts=tf.gather(starts, index), limits=tf.gather(starts, index + 1), deltas=1
+    )
+    terms, splits = tf.gather(hashes_of(stems), places), tf.gather(bounds, words.row_splits)
+    return tf.RaggedTensor.from_row_splits(terms, splits, validate=False)
 
 
 def pairs_of(terms: tf.RaggedTensor) -> tf.RaggedTensor:

@@ -69,7 +69,7 @@ def test_the_vocabularies_and_counts_are_those_of_a_local_run(cluster, result, m
     assert {"café", "visual-studio"} <= set(flink.words)
     assert (flink.words, flink.entities) == (local.words, local.entities)
     np.testing.assert_array_equal(flink.word_counts, local.word_counts)
-    np.testing.assert_equal(flink.arrays("counts"), local.arrays("counts"))
+    np.testing.assert_equal(dict(flink.arrays("counts")), dict(local.arrays("counts")))
     documents = [
         sorted(row["words"].numpy().tolist() for row in c.dataset()) for c in (flink, local)
     ]

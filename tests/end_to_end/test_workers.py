@@ -28,7 +28,7 @@ def test_two_worker_processes_count_what_one_does(tiny_project, tmp_path):
     assert len(list(tmp_path.glob("out/tfx/artifacts/ExampleGen/examples/*/*/*"))) > 1
     assert (many.words, many.entities) == (one.words, one.entities)
     np.testing.assert_array_equal(many.word_counts, one.word_counts)
-    np.testing.assert_equal(many.arrays("counts"), one.arrays("counts"))
+    np.testing.assert_equal(dict(many.arrays("counts")), dict(one.arrays("counts")))
 
 
 def test_two_machines_train_together_from_one_command(new_project, tmp_path):

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import tensorflow as tf
 
 from components.passages.stored import StoredPassages, use_texts
@@ -14,7 +15,7 @@ from components.tasks.qa.wording import wording_of
 from components.trainer.job import Job
 from corpora import storage
 from corpora.questions import is_right
-from keras_models.answering.entities import EntityRanker
+from keras_models.answering.entities import BLANK_KIND, EntityRanker
 from keras_models.answering.fitting import fit
 from keras_models.answering.model import Answerer
 from keras_models.encoder.reranker import Reranker
@@ -22,40 +23,38 @@ from keras_models.qa.case import CASE
 from keras_models.qa.settings import QASettings
 from keras_models.qa.training.curriculum import Curriculum
 from keras_models.retrieval.retriever import Retriever
-from serving import embeddings
+from serving import embeddings, qa
 
 _LOG = logging.getLogger("clozeflow")
 _MANY_PASSAGES = 1_000_000
 _WEIGHTS = "scorer_weights.json"
 
 
-class Answering(NamedTuple):
-    """`figures` are recorded with the version."""
+def export(
+    job: Job, case: CASE | None, curriculum: Curriculum | None = None
+) -> dict[str, Any] | None:
+    """Writes the SavedModel, and returns the figures that are recorded with the version.
 
-    answerer: Answerer | None
-    samples: list[str]
-    figures: dict[str, Any]
-
-
-def build(job: Job, case: CASE | None, curriculum: Curriculum | None = None) -> Answering:
-    """There is no answerer if the settings want no passages, or the data has no posts.
+    The model only fills in blanks if the settings want no passages, or the data has no posts.
+    Without a `case` it could then do nothing, and None is returned.
 
     Args:
         case: None for a model that has no entities.
         curriculum: That by which it was just trained, if it was.
     """
     settings, corpus = QASettings(**job.settings), job.corpus
-    if not (settings.passages and "passages" in job.inputs):
-        return Answering(None, [], {})
-    stored = StoredPassages(job.inputs["passages"])
-    if not (titles := stored.table(["title"])["title"]):
-        return Answering(None, [], {})
-    if len(titles) > _MANY_PASSAGES:
+    has_passages = settings.passages and "passages" in job.inputs
+    stored = StoredPassages(job.inputs["passages"]) if has_passages else None
+    if not (stored and (table := stored.table())):
+        if case:
+            qa.export(case, job.model_dir)
+        return {} if case else None
+    if len(table) > _MANY_PASSAGES:
         _LOG.warning(
-            f"The model holds {len(titles):,} passages, and each question reads them all. Past "
+            f"The model holds {len(table):,} passages, and each question reads them all. Past "
             f"{_MANY_PASSAGES:,} that is slow: split the data, or set passages = false under [qa]."
         )
-    figures: dict[str, Any] = {"passages": len(titles), "language": settings.language}
+    figures: dict[str, Any] = {"passages": len(table), "language": settings.language}
     used = {
         "encoder": stored.encoder_settings,
         "reranker": settings.quote and stored.reranker_settings,
@@ -63,31 +62,48 @@ def build(job: Job, case: CASE | None, curriculum: Curriculum | None = None) -> 
     for name, model in used.items():
         figures |= {name: model.model, f"{name}_revision": model.revision} if model else {}
     models = [model.model if model else "" for model in used.values()]
+    headings = [text for name in ("title", "heading") for text in table[name].unique().to_pylist()]
     with tf.device("/CPU:0"):
-        answerer = _untrained(job, stored, settings, case)
-        if job.keeps_weights:
-            _read_weights(answerer, models, job.served_details)
-        else:
-            examples = list(labelled.from_user(corpus, case))
-            if case and curriculum and case.settings.model == "case":
-                examples += labelled.from_dev_split(corpus, case, curriculum)
-            if examples:
-                _LOG.info(f"Weighing the evidence on {len(examples):,} questions.")
-            figures |= fit(answerer, examples, is_right)
-    _write_weights(answerer, models, job.details_dir)
-    headings = [
-        *titles.unique().to_pylist(),
-        *stored.table(["heading"])["heading"].unique().to_pylist(),
-    ]
-    with tf.device("/CPU:0"):
+        answerer = _untrained(job, stored, table, settings, case)
+        del table
+        figures |= _weigh(job, answerer, models, case, curriculum)
         offered = samples(answerer, corpus.questions(), headings)
-    return Answering(answerer, offered, figures)
+    _write_weights(answerer, models, job.details_dir)
+    qa.export(case, job.model_dir, answerer, offered)
+    return figures
+
+
+def _weigh(
+    job: Job,
+    answerer: Answerer,
+    models: list[str],
+    case: CASE | None,
+    curriculum: Curriculum | None,
+) -> dict[str, float]:
+    """Sets the scorers' weights. An update moves CASE too little to change those for a blank."""
+    served, sums = _served_weights(answerer, models, job.served_details), answerer.sums()
+    if job.keeps_weights:
+        for name, learnt in served.items():
+            for scorer, weight in sums[name].scorer_weights.items():
+                weight.assign(learnt[scorer])
+        return {}
+    examples = list(labelled.from_user(job.corpus, case))
+    if case and curriculum and case.settings.model == "case":
+        if curriculum.is_update and "entities" in served:
+            learnt = served["entities"]
+            own = [learnt[scorer.name][BLANK_KIND] for scorer in sums["entities"].scorers]
+            sums["entities"].set_weights_of(BLANK_KIND, own)
+        else:
+            examples += labelled.from_dev_split(job.corpus, case, curriculum)
+    if examples:
+        _LOG.info(f"Weighing the evidence on {len(examples):,} questions.")
+    return fit(answerer, examples, is_right)
 
 
 def _untrained(
-    job: Job, stored: StoredPassages, settings: QASettings, case: CASE | None
+    job: Job, stored: StoredPassages, table: pa.Table, settings: QASettings, case: CASE | None
 ) -> Answerer:
-    corpus, table, encoder, reranker = job.corpus, stored.table(), stored.encoder(), None
+    corpus, encoder, reranker = job.corpus, stored.encoder(), None
     if settings.quote and stored.reranker_settings:
         reranker = Reranker.from_pretrained(stored.reranker_settings)
     catalogue, uses, of_passages, of_uses = corpus.catalogue, stored.uses(), None, None
@@ -122,16 +138,18 @@ def _write_weights(answerer: Answerer, models: list[str], details: str) -> None:
     storage.write_json(os.path.join(details, _WEIGHTS), {"models": models, "weights": weights})
 
 
-def _read_weights(answerer: Answerer, models: list[str], details: str | None) -> None:
-    """Those that were not learnt, or not with these pretrained models, stay as they start."""
+def _served_weights(answerer: Answerer, models: list[str], details: str | None) -> dict[str, Any]:
+    """Of each sum that has the same scorers, and was learnt with these pretrained models."""
     if not storage.is_file(path := os.path.join(details or "", _WEIGHTS)):
-        return
+        return {}
     served = storage.read_json(path)
-    for name, own in answerer.sums().items():
-        learnt = served["weights"].get(name, {})
-        is_comparable = served["models"][0] == models[0] and (
-            served["models"][1] == models[1] or name in ("passages", "entities")
-        )
-        if is_comparable and learnt.keys() == own.scorer_weights.keys():
-            for scorer, weight in own.scorer_weights.items():
-                weight.assign(learnt[scorer])
+    has_encoder, has_reranker = (
+        then == now for then, now in zip(served["models"], models, strict=True)
+    )
+    return {
+        name: served["weights"][name]
+        for name, own in answerer.sums().items()
+        if has_encoder
+        and (has_reranker or name in ("passages", "entities"))
+        and served["weights"].get(name, {}).keys() == own.scorer_weights.keys()
+    }

@@ -11,7 +11,7 @@ from keras_models.answering.model import Answerer
 from keras_models.retrieval.records import LEVEL
 
 _WORDS = range(3, 21)
-_TRIED = 10  # A reranker takes a third of a second for each.
+_TRIED = 10  # A reranker takes a quarter of a second for each.
 _SURE = 0.6  # Below this, the page shows an answer as a guess.
 
 

@@ -34,7 +34,7 @@ from keras_models.qa.training.pools import Pools
 from keras_models.qa.training.type_accuracy import type_accuracy
 from keras_models.qa.training.warm_start import warm_start
 from keras_models.qa.vocabulary import Vocabulary
-from serving import embeddings, keras_file, qa
+from serving import embeddings, keras_file
 
 
 def run_fn(fn_args: Any) -> None:
@@ -55,7 +55,7 @@ def choose_strategy() -> tf.distribute.Strategy:
 def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
     """Trains the model that the job's settings name. The chief exports it and its details."""
     strategy = strategy or choose_strategy()  # A cluster can be joined only before any op has run.
-    has_blanks = Cooccurrences(**job.corpus.arrays("counts")).examples.any()
+    has_blanks = job.corpus.arrays("counts")["examples"].any()
     if job.keeps_weights or not has_blanks:
         if _is_chief(strategy):
             (_with_served_weights if has_blanks else _without_entities)(job)
@@ -77,14 +77,12 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
         if second := trainer.fit_second(settings):
             second_network.weigh([models[0], second], training.curriculum)
         case = CASE.of(models[0], vocabulary, trainer.counts, style, second)
-        answerer, samples, figures = answering.build(job, case, training.curriculum)
-        qa.export(case, job.model_dir, answerer, samples)
         summary: dict[str, Any] = {
             "model": settings.model,
             "device": trainer.device,
             "is_update": trainer.update.served is not None,
             "history": history,
-            "figures": figures,
+            "figures": answering.export(job, case, training.curriculum),
             "answer_counts": trainer.counts.answer_counts.tolist(),
         }
         if models[0].encoder and trainer.has_types:
@@ -102,14 +100,12 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
 def _without_entities(job: Job) -> None:
     """With no blank to learn from, the model searches and answers, and names nothing."""
     with job:
-        answerer, samples, figures = answering.build(job, None)
-        if not answerer:
+        if (figures := answering.export(job, None)) is None:
             raise InputError(
                 "The training text never mentions any of the answers, so there is no blank to "
                 "learn from.\nCheck that data.entities, or the tags, are spelled as in the text."
             )
         logging.getLogger("clozeflow").info("The text names no entities, so no CASE is trained.")
-        qa.export(None, job.model_dir, answerer, samples)
         details.write(job.details_dir, {"model": "passages", "history": [], "figures": figures})
 
 
@@ -135,8 +131,7 @@ def _with_served_weights(job: Job) -> None:
                 raise CannotKeepWeights("they were learnt with another fine-tuned encoder")
             second.temperature.assign(served.second.temperature)
         case = CASE.of(model, vocabulary, counts, served.style, second)
-        answerer, samples, figures = answering.build(job, case)
-        qa.export(case, job.model_dir, answerer, samples)
+        figures = answering.export(job, case)
         if job.served_details and storage.is_file(os.path.join(job.served_details, RECIPE)):
             storage.copy(job.served_details, job.details_dir, [RECIPE])
         summary: dict[str, Any] = {"model": settings.model, "history": [], "figures": figures}

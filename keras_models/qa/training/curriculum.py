@@ -88,6 +88,7 @@ class Curriculum:
         self._dev_folds = _dev_folds(counts.examples[self.style])
         sizes = self._posts_and_questions(counts.examples)
         self._changes, self.learning_rate = changes, settings.learning_rate
+        self.is_update = changes is not None
         self._is_regularised = settings.model == "case" and bool(settings.evidence)
         decay = min(_DECAY * self.blanks_per_step / max(sizes.sum(), 1), _MOST_DECAY)
         self.weight_decay = self._is_regularised * float(decay) / settings.learning_rate

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from components.corpus.splits import Splits
-from components.example_gen import parts, upgrade
+from components.corpus.tf_examples import read_examples
+from components.example_gen import parts
 from corpora import read
 from corpora.errors import InputError
 
@@ -95,9 +96,8 @@ def released(tmp_path):
     """The numbers of the threads that commit 174b8a2 held out of 200, in `take`'s folder."""
     with tarfile.open(RELEASED) as archive:
         archive.extractall(tmp_path, filter="data")
-    texts = [
-        row["text"] for row in upgrade.features(f"{tmp_path}/out/tfx/artifacts/ExampleGen/examples")
-    ]
+    rows = read_examples(f"{tmp_path}/out/tfx/artifacts/ExampleGen/examples", {"text": ""})
+    texts = [row["text"] for row in rows]
     return set(range(200)) - {int(text.split("thread ")[1].split()[0]) for text in texts}
 
 

@@ -13,7 +13,6 @@ from keras_models.encoder.pretrained import describe, problem_with
 from keras_models.encoder.reranker import Reranker
 from keras_models.encoder.settings import (
     GRANITE,
-    LARGE,
     MULTILINGUAL,
     RERANKER,
     SMALL,
@@ -22,6 +21,7 @@ from keras_models.encoder.settings import (
 )
 from keras_models.encoder.tokenizer import Tokenizer
 
+LARGE = "sentence-transformers/all-mpnet-base-v2"
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[3]
