@@ -7,7 +7,7 @@ from keras_models.scoring import Features, Tensor, register
 
 EXCERPT, ENTITY, BLANK = range(3)
 """What the confidence is in: an excerpt; the first entity, where none is quoted; a blank's."""
-LEAST_CONFIDENCE = 0.35, 0.35, 0.02
+LEAST_CONFIDENCE = 0.4, 0.35, 0.02
 """For each of those, the confidence from which a question counts as answered."""
 
 _NEAR = {True: 0.45, False: 0.12}  # With an encoder, and without.
@@ -21,7 +21,7 @@ class Sign(TunedScorer):
 class Doubt(Sign):
     """−1, whatever the question."""
 
-    first_weight, without_reranker, without_encoder = (3.0, 2.0, 0), (3.7, 2.0, 0), (2.0, 1.6, 0)
+    first_weight, without_reranker, without_encoder = (2.6, 2.0, 0), (3.4, 2.0, 0), (1.9, 1.6, 0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -ops.ones_like(features["probability"])
@@ -31,7 +31,7 @@ class Doubt(Sign):
 class Odds(Sign):
     """The log odds of the answer against its rivals, if there is an answer at all."""
 
-    first_weight, without_encoder = (0.55, 0.7, 1), (0.7, 0.7, 1)
+    first_weight, without_encoder = (0.75, 0.7, 1), (0.9, 0.7, 1)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         # Only a blank's probabilities are calibrated. Elsewhere a lack of rivals proves little.
@@ -44,7 +44,7 @@ class Odds(Sign):
 class Remoteness(Sign):
     """Minus how far the nearest passage falls short of being on the question's topic."""
 
-    first_weight, without_encoder = (10, 10, 20), (25, 25, 60)
+    first_weight, without_encoder = (8, 10, 20), (20, 25, 60)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return -ops.relu(_NEAR["meaning" in features] - features["closeness"])
@@ -54,7 +54,7 @@ class Remoteness(Sign):
 class Nearness(Sign):
     """The cosine of the question with the first source."""
 
-    needs_encoder, first_weight, without_reranker = True, (2.8, 2.0, 0), (3.9, 2.0, 0)
+    needs_encoder, first_weight, without_reranker = True, (2.35, 2.0, 0), (3.3, 2.0, 0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["meaning"]
@@ -64,7 +64,7 @@ class Nearness(Sign):
 class Match(Sign):
     """The first source's BM25 score, as a share of the greatest possible."""
 
-    first_weight, without_encoder = (0, 0, 0), (2.0, 2.0, 0)
+    first_weight, without_encoder = (0, 0, 0), (2.2, 2.0, 0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["words"]
@@ -74,7 +74,7 @@ class Match(Sign):
 class Familiarity(Sign):
     """How much of the question, by idf, is words that the text has anywhere."""
 
-    first_weight, without_encoder = (1.2, 1.0, 0), (1.0, 1.0, 0)
+    first_weight, without_reranker, without_encoder = (1.1, 1.0, 0), (1.5, 1.0, 0), (0.9, 1.0, 0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["known"]
@@ -94,7 +94,7 @@ class Strangeness(Sign):
 class Naming(Sign):
     """The first entity's probability, if a name is asked for and the first source has that one."""
 
-    first_weight = 1.5, 0, 0
+    first_weight = 1.2, 0, 0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["naming"]
@@ -104,7 +104,7 @@ class Naming(Sign):
 class Approval(Sign):
     """The reranker's logit for the first source."""
 
-    needs_reranker, first_weight = True, (0.08, 0, 0)
+    needs_reranker, first_weight = True, (0.05, 0, 0)
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["passage_logits"]

@@ -41,6 +41,9 @@ _FOR_MORE = (
     r"|\bwhat (?:happens|should i do|do i do|(?:does|do|is) .* (?:mean|do|for)\W*$)"
     r"|\b(?:difference|purpose|meaning)\b"
 )
+# "What is the limit?" asks for a fact. "What is the tool that…" describes a thing to be named.
+_FOR_A_FACT = r"^what(?:'s| (?:is|are|was|were|do|does|can|must|should|if))\b"
+_DESCRIBES = r"\b(?:called|named?|known as|use[sd]?|that|where|who)\b"
 
 
 def value_asked_for(question: tf.Tensor) -> tf.Tensor:
@@ -53,7 +56,8 @@ def value_asked_for(question: tf.Tensor) -> tf.Tensor:
 
 def asks_for_name(question: tf.Tensor) -> tf.Tensor:
     lower = tf.strings.lower(tf.strings.strip(question))
-    return has(lower, _FOR_A_NAME) & ~has(lower, _FOR_MORE) & (value_asked_for(question) < 0)
+    wants_more = has(lower, _FOR_MORE) | (has(lower, _FOR_A_FACT) & ~has(lower, _DESCRIBES))
+    return has(lower, _FOR_A_NAME) & ~wants_more & (value_asked_for(question) < 0)
 
 
 def marked_values(texts: tf.Tensor, place: tf.Tensor) -> tf.Tensor:

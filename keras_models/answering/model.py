@@ -20,7 +20,8 @@ SOURCE_OUTPUTS = [f"source_{name}" for name in (*FIELDS, "mentions")]
 TEXT_OUTPUTS = ("excerpt", "excerpt_kinds", "short", "searched_for")
 
 _READ = 10  # Passages.
-_LEAST_FOR_NAME, _LEAST_FOR_VALUE, _LEAST_FOR_BLANK = 0.6, 0.6, 0.7
+_LEAST_FOR_NAME, _LEAST_FOR_VALUE, _LEAST_FOR_BLANK = 0.55, 0.6, 0.7
+_TOPIC_WORDS = 0.3  # Of a name.
 
 
 class Working(NamedTuple):
@@ -85,9 +86,7 @@ class Answerer(tf.Module):
             )
 
         entities, shares, first = {}, cloze, _no_entity(query)
-        wants_name = tf.zeros_like(is_ordinary)
         if self.entities:
-            wants_name = kinds.asks_for_name(query) & (not self.entities.are_proposed)
             entities = self.entities.features(found, rows["thread"], hidden)
             entities |= {"kind": tf.cast(has_blank, tf.int32), "cloze": cloze}
             entities["has_context"] = tf.strings.strip(rows["context"]) != ""
@@ -98,18 +97,21 @@ class Answerer(tf.Module):
                 "entity": tf.argmax(probabilities, 1, tf.int32),
                 "probability": tf.reduce_max(probabilities, 1),
             }
+            wants_name = kinds.asks_for_name(query) & (not self.entities.are_proposed)
+            # An entity that the question all but names is its topic, and not its answer.
+            may_answer = wants_name[:, None] & (entities["name_words"] < _TOPIC_WORDS)
+            wanted = tf.where(may_answer, probabilities, 0.0)
             if reading and named:
-                wanted = tf.where(wants_name[:, None], probabilities, 0.0)
                 reading = reading.with_naming(named.of_texts(wanted))
 
         statements, read = {}, _unread(best)
         if self.reader and reading:
             statements, read = self.reader(query, reading, is_ordinary)
-        naming = tf.where(wants_name, first["probability"], 0.0)
+        naming = first["probability"]
         if self.entities:
             chosen = at(best["candidates"], read["chosen"])[:, None]
             there = self.entities.mentions.sums(chosen, tf.ones_like(chosen, tf.float32))
-            naming = tf.where(at(there, first["entity"]) > 0, naming, 0.0)
+            naming = at(tf.where(there > 0, wanted, 0.0), first["entity"])
 
         kind = confidence.EXCERPT if self.reader else confidence.ENTITY
         kind = tf.where(has_blank, confidence.BLANK, kind)

@@ -112,7 +112,9 @@ class Reader(tf.Module):
         statements = {name: tf.cast(own, tf.float32) for name, own in signs.items()}
         statements |= {"texts": texts, "is_there": is_there}
         statements["covered"] = self._coverage(terms, texts, headings)
-        sources = best | {name: _most(statements[name]) for name in ("has_value", "has_code")}
+        sources = best | {
+            name: _most(statements[name]) for name in ("has_value", "has_code", "covered")
+        }
         sources |= {"texts": whole, "headings": headings, "is_there": is_seen}
         if self.reranker:
             is_read = is_seen & (tf.cumsum(tf.cast(is_seen, tf.int32), 1) <= _RERANKED)

@@ -24,7 +24,7 @@ class Reranked(StatementScorer):
 class Covered(StatementScorer):
     """How much of the question, by idf, is in it or its heading."""
 
-    first_weight, without_reranker = 0.5, 2.9
+    first_weight, without_reranker = 0.5, 4.5
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["covered"]
@@ -44,7 +44,7 @@ class Value(StatementScorer):
 class Code(StatementScorer):
     """1 if it introduces code, and the question asks how to do something."""
 
-    first_weight = 3.0
+    first_weight, without_reranker = 3.0, 2.3
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["has_code"] * features["asks_how"]
@@ -54,7 +54,7 @@ class Code(StatementScorer):
 class Size(StatementScorer):
     """The log of its number of words."""
 
-    first_weight = 0.25
+    first_weight, without_reranker = 0.25, 0.48
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return ops.log1p(features["lengths"])
@@ -64,7 +64,7 @@ class Size(StatementScorer):
 class Opening(StatementScorer):
     """1 if it opens its passage."""
 
-    first_weight = 0.25
+    first_weight = 0.2
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["is_first"]
@@ -74,7 +74,7 @@ class Opening(StatementScorer):
 class Naming(StatementScorer):
     """The probability that it names the entity that is asked for, if one is."""
 
-    first_weight = 4.0
+    first_weight, without_encoder = 4.0, 0
 
     def call(self, features: Features, training: bool = False) -> Tensor:
         return features["naming"]

@@ -6,7 +6,8 @@ from corpora.questions import is_right
 from keras_models.answering import kinds
 from keras_models.answering.fitting import Example, fit
 from keras_models.catalogue import Catalogue
-from tests.handbook import CATALOGUE, answerer_of
+from keras_models.retrieval.retriever import best_of
+from tests.handbook import CATALOGUE, PAGES, answerer_of
 
 
 def ask(answerer, *questions):
@@ -32,6 +33,26 @@ def test_a_name_that_was_only_proposed_is_no_short_answer():
     proposed = Catalogue([own._replace(termhood=1.0) for own in CATALOGUE.entities])
     got = ask(answerer_of(catalogue=proposed), "Designers draw wireframes where?")
     assert (got["answered"], got["short"]) == ([True], [b""]) and b"Figma" in got["excerpt"][0]
+
+
+def test_the_thing_that_a_question_is_about_is_no_short_answer():
+    catalogue = Catalogue(name.replace("figma", "figma-boards") for name in CATALOGUE.answers)
+    asked = "Designers draw wireframes where?", "Who are the designers that draw wireframe boards?"
+    got = ask(answerer_of(catalogue=catalogue), *asked)
+    assert (got["answered"], got["short"]) == ([True, True], [b"figma boards", b""])
+
+
+def test_the_likely_entity_leads_to_the_passage_and_the_line_that_name_it(tmp_path):
+    answerer, question = answerer_of(tmp_path), tf.constant(["Teams talk where?"])
+    retriever, reader, reranks = answerer.retriever, answerer.reader, tf.constant([False])
+    candidates, found = retriever(question, tf.zeros([1, len(PAGES)], tf.bool))
+    best = best_of(candidates | {"scores": 0 * candidates["scores"]}, 10)
+    reading = reader.read(question, found["terms"], best, reranks)
+    named = answerer.entities.named_in(reading.statements["texts"])
+    for name in ("zoom", "lastpass", "figma"):
+        sure = tf.constant([[float(name == own) for own in CATALOGUE.answers]])
+        _, read = reader(question, reading.with_naming(named.of_texts(sure)), reranks)
+        assert name.encode() in read["likeliest"].numpy()[0].lower()
 
 
 def test_judged_questions_teach_the_ranking_and_when_to_decline():
@@ -79,5 +100,7 @@ def test_a_value_is_given_only_if_it_is_asked_for_and_has_no_rival(question, tex
 def test_only_some_questions_ask_for_a_name():
     names = ["Who approves leave?", "We log hours in which tool?", "Where do passwords go?"]
     others = ["How do I log hours?", "What does PTO mean?", "Can I choose which laptop?", "Slack"]
+    names += ["What is the tool that we draw in?", "What do we use for chat?"]
+    others += ["What is the time limit for expenses?", "What do managers look for in a timesheet?"]
     found = kinds.asks_for_name(tf.constant(names + others)).numpy().tolist()
     assert found == [True] * len(names) + [False] * len(others)

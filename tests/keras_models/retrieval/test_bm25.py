@@ -67,3 +67,12 @@ def test_inflections_and_case_make_one_term_but_numbers_do_not():
     first, second, third, fourth = terms_of(words_of(tf.constant(texts))).to_list()
     assert first == second and len(first) == 4
     assert third != fourth
+
+
+def test_a_dotted_name_has_a_term_for_itself_and_for_each_part_and_a_version_has_one():
+    texts = ["uv.lock", "uv lock", "", "NO_CACHE ...", "no caches", "3.11"]
+    name, parts, nothing, variable, words, version = terms_of(
+        words_of(tf.constant(texts))
+    ).to_list()
+    assert (name[1:], variable[1:]) == (parts, words) and name[0] not in parts
+    assert (nothing, len(version)) == ([], 1)
