@@ -18,7 +18,7 @@ from components.passages.layout import KINDS, Layout
 from corpora.records import Section
 from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import LEVEL, PASSAGES
-from keras_models.retrieval.terms import hashes_of, phrases_of, terms_of, words_of
+from keras_models.retrieval.terms import phrases_of, terms_of, token_hashes, words_of
 
 PASSAGE_WORDS = 80
 """About the most in a passage. Encoders were trained on texts of this size."""
@@ -100,7 +100,7 @@ def _terms(language: Language, tokens: Tokens, characters: np.ndarray) -> _Lists
 
 
 def _hashes(tokens: Tokens, characters: np.ndarray) -> _Lists:
-    return hashes_of(tf.constant(tokens.words, tf.string)).numpy()[tokens.ids], tokens.at(
+    return token_hashes(tf.constant(tokens.words, tf.string)).numpy()[tokens.ids], tokens.at(
         characters
     )
 

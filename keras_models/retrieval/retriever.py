@@ -15,10 +15,10 @@ from keras_models.retrieval.query_encoder import QueryEncoder
 from keras_models.retrieval.scorers import PassageScorer
 from keras_models.retrieval.spelling import Speller, Wording
 from keras_models.retrieval.terms import (
-    hashes_of,
     identifiers_among,
     phrases_of,
     terms_of,
+    token_hashes,
     without_stop_words,
     words_of,
 )
@@ -132,7 +132,7 @@ class Retriever(tf.Module):
             "post_size": tf.cast(rows(index.firsts, posts + 1) - firsts, tf.float32),
             **self._phrases(text, candidates),
         }
-        # Phrases are hashed to few bits, so one alone may match by chance.
+        # Phrases are hashed to few bits, so a plain word alone may match by chance.
         features["is_verbatim"] = (features["verbatim"] > 1 - 1e-4) & (features["words"] > 0)
         closeness = features["words"]
         if self.encoder:
@@ -179,7 +179,7 @@ class Retriever(tf.Module):
             "identifiers": identifiers_among(tokens),
         }
         wanted = [
-            phrases_of(own.with_values(hashes_of(own.values)), with_pairs=name != "identifiers")
+            phrases_of(own.with_values(token_hashes(own.values)), with_pairs=name != "identifiers")
             for name, own in sets.items()
         ]
         shares = self.passages.phrase_shares(wanted, candidates)

@@ -55,7 +55,7 @@ def terms_of(words: tf.RaggedTensor, language: Language = "english") -> tf.Ragge
     bounds, places = tf.raw_ops.RaggedRange(
         starts=tf.gather(starts, index), limits=tf.gather(starts, index + 1), deltas=1
     )
-    terms, splits = tf.gather(hashes_of(stems), places), tf.gather(bounds, words.row_splits)
+    terms, splits = tf.gather(_hashes(stems), places), tf.gather(bounds, words.row_splits)
     return tf.RaggedTensor.from_row_splits(terms, splits, validate=False)
 
 
@@ -68,8 +68,14 @@ def pairs_of(terms: tf.RaggedTensor) -> tf.RaggedTensor:
     return tf.RaggedTensor.from_row_splits(tf.cast(pairs, tf.int32), splits, validate=False)
 
 
-def hashes_of(tokens: tf.Tensor) -> tf.Tensor:
+def _hashes(tokens: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.strings.to_hash_bucket_fast(tokens, TERM_LIMIT), tf.int32)
+
+
+def token_hashes(tokens: tf.Tensor) -> tf.Tensor:
+    """For `phrases_of`. An identifier's is negative."""
+    hashes = _hashes(tokens)
+    return tf.where(tf.strings.regex_full_match(tokens, _IDENTIFIER), -hashes, hashes)
 
 
 def identifiers_among(tokens: tf.RaggedTensor) -> tf.RaggedTensor:
@@ -78,10 +84,14 @@ def identifiers_among(tokens: tf.RaggedTensor) -> tf.RaggedTensor:
 
 
 def phrases_of(hashes: tf.RaggedTensor, with_pairs: bool = True) -> tf.RaggedTensor:
-    """The set of each row's tokens and pairs of tokens, exactly as written, from `hashes_of`."""
+    """The set of each row's tokens and pairs of tokens, exactly as written, from `token_hashes`.
+
+    An identifier is searched for alone, and one number would match by chance. So it has two.
+    """
+    seconds = _where(hashes.with_values(hashes.values // PHRASE_LIMIT), hashes.values < 0)
     keys = [
         owners(own) * PHRASE_LIMIT + tf.cast(own.values % PHRASE_LIMIT, tf.int64)
-        for own in ([hashes, pairs_of(hashes)] if with_pairs else [hashes])
+        for own in [hashes, seconds, *([pairs_of(hashes)] if with_pairs else [])]
     ]
     distinct = tf.unique(tf.concat(keys, 0)).y
     ordered = -tf.math.top_k(-distinct, tf.size(distinct)).values

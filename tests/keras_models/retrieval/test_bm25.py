@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from keras_models.retrieval.bm25 import BM25
-from keras_models.retrieval.terms import terms_of, words_of
+from keras_models.retrieval.terms import phrases_of, terms_of, token_hashes, words_of
 
 # Three documents of mean length 2: [7], [7, 9] and [8, 9, 9].
 INDEX = (np.array([7, 7, 9, 8, 9, 9]), np.array([0, 1, 3, 6]))
@@ -76,3 +76,10 @@ def test_a_dotted_name_has_a_term_for_itself_and_for_each_part_and_a_version_has
     ).to_list()
     assert (name[1:], variable[1:]) == (parts, words) and name[0] not in parts
     assert (nothing, len(version)) == ([], 1)
+
+
+def test_no_identifier_has_the_phrases_of_another():
+    # With one number each, some 700 pairs of these would be alike.
+    names = tf.constant([f"flag_{number}" for number in range(10_000)])
+    sets = phrases_of(tf.RaggedTensor.from_uniform_row_length(token_hashes(names), 1)).to_list()
+    assert len(set(map(tuple, sets))) == len(sets)
