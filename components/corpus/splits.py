@@ -53,7 +53,8 @@ class Cut:
         Args:
             lowest: The data's lowest draws in order, up to `MAX_HELD_OUT + 1` of them.
             share: How much a new cut holds out, if that is no more than `MAX_HELD_OUT`.
-            at_least: How many to hold out of tiny data, if that is no more than a third.
+            at_least: How many to hold out of tiny data, if that is no more than a third. A gap is
+                filled by new threads, and by old ones only if no other is held out.
         """
         is_large = len(lowest) > MAX_HELD_OUT
         cutoff = min(share, float(lowest[MAX_HELD_OUT])) if is_large else share
@@ -61,9 +62,13 @@ class Cut:
         if is_large or not share:
             return cut
         is_held = cut.holds_out(lowest)
-        free = [value for value in lowest[~is_held].tolist() if value not in cut.trained]
+        others = lowest[~is_held].tolist()
+        # A thread that was trained on would flatter the served weights, and keep them for ever.
+        free = [value for value in others if value not in cut.trained]
         missing = min(at_least, len(lowest) // 3) - int(is_held.sum())
-        return replace(cut, held=cut.held.union(free[: max(missing, 0)]))
+        added = (free if free or is_held.any() else others)[: max(missing, 0)]
+        trained = cut.trained.union(others).difference(added)
+        return replace(cut, held=cut.held.union(added), trained=trained)
 
 
 @dataclass(frozen=True)
