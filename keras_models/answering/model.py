@@ -104,7 +104,8 @@ class Answerer(tf.Module):
             if reading and named:
                 reading = reading.with_naming(named.of_texts(wanted))
 
-        statements, read = {}, _unread(best)
+        statements: Columns = {}
+        read = _unread(best)
         if self.reader and reading:
             statements, read = self.reader(query, reading, is_ordinary)
         naming = first["probability"]

@@ -27,7 +27,7 @@ _COSTLY = {True: 105, False: 96}
 keeps the mean under 50 words."""
 # Each run of a passage's statements: its first, its last, and which it has, `[statements, runs]`.
 _FIRST, _LAST = np.array(np.triu_indices(STATEMENTS), np.int32)
-_RUNS = np.float32([(place >= _FIRST) & (place <= _LAST) for place in range(STATEMENTS)])
+_RUNS = np.array([(place >= _FIRST) & (place <= _LAST) for place in range(STATEMENTS)], np.float32)
 
 
 class Reading(NamedTuple):
