@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from keras_models.exported import Exported
-from keras_models.tables import rows, stored, widened
+from keras_models.tables import at, rows, stored, widened
 from keras_models.tags import reasons
 from keras_models.tags.model import Tagger
 from keras_models.tags.settings import READ_BYTES
@@ -62,7 +62,7 @@ class ServedTagger(tf.Module):
             "probabilities": tf.sigmoid(odds),
             "chosen": tf.sigmoid(odds) >= model.threshold,
             **tf.cond(with_reasons, find_reasons, no_reasons),
-            **{f"{n}_score": tf.gather(s, best, batch_dims=1) for n, s in shares.items()},
+            **{f"{n}_score": at(s, best) for n, s in shares.items()},
         }
         problem = tf.where(is_long, TOO_LONG, tf.where(features["has_words"], "", NO_WORDS))
         by_tag = {name: widened(column, problem == "", TOP) for name, column in by_tag.items()}

@@ -105,9 +105,10 @@ class Answerer(tf.Module):
                 reading = reading.with_naming(named.of_texts(wanted))
 
         statements: Columns = {}
-        read = _unread(best)
         if self.reader and reading:
             statements, read = self.reader(query, reading, is_ordinary)
+        else:
+            read = _unread(best)
         naming = first["probability"]
         if self.entities:
             chosen = at(best["candidates"], read["chosen"])[:, None]

@@ -18,9 +18,8 @@ from keras_models.scoring import ScoreSum
 from keras_models.tables import at, owners, rows
 from keras_models.text.tokenizer import first_characters
 
-_RERANKED = (
-    6  # Passages. The reranker is most of a question's time, and seldom prefers a later one.
-)
+# Passages. The reranker is most of a question's time, and seldom prefers a later one.
+_RERANKED = 6
 _PAIR_TOKENS, _QUESTION_CHARACTERS = 192, 300
 _COSTLY = {True: 105, False: 96}
 """An excerpt of n words costs `(n / this)³` of its probability, with a reranker and without. Each
@@ -142,11 +141,9 @@ class Reader(tf.Module):
             place of the one that is `chosen`; its `excerpt`, with `excerpt_kinds` and
             `excerpt_probability`; and the `likeliest` statement, with `likeliest_probability`.
         """
-        quotes, of_passages = (
-            self.retriever.passages.quotes,
-            _shares(self.sources(), reading.sources),
-        )
+        quotes = self.retriever.passages.quotes
         assert quotes
+        of_passages = _shares(self.sources(), reading.sources)
         chosen = tf.argmax(of_passages, 1, tf.int32)
         found = {name: at(_grouped(own), chosen) for name, own in reading.statements.items()}
         is_there = found["is_there"]

@@ -12,7 +12,7 @@ from keras_models.retrieval.posts import PostIndex
 from keras_models.retrieval.quotes import Quotes
 from keras_models.retrieval.records import flat
 from keras_models.retrieval.terms import PHRASE_LIMIT
-from keras_models.tables import greatest, owners, ranges, rows, stored
+from keras_models.tables import at, greatest, owners, ranges, rows, stored
 
 FIELDS = ("ids", "titles", "urls", "tags", "headings", "passages", "kinds")
 
@@ -68,7 +68,7 @@ class PassageIndex(tf.Module):
         numbers = tf.where(is_best, -tf.range(self.size), 1 - self.size)
         first = -greatest(numbers, self.post_of, self.posts.size)
         chosen = tf.math.top_k(best, min(count, self.posts.size)).indices
-        return tf.gather(first, chosen, batch_dims=1)
+        return at(first, chosen)
 
     def phrase_shares(self, wanted: Sequence[tf.RaggedTensor], passages: tf.Tensor) -> tf.Tensor:
         """How much of each of a row's sets of phrases its `passages` have, `[sets, batch, few]`."""
@@ -111,5 +111,7 @@ class PassageIndex(tf.Module):
 def _norms_of_sums(vectors: np.ndarray, post_of: np.ndarray) -> np.ndarray:
     count = len(vectors)
     members = sparse.csr_matrix((np.ones(count, np.float32), (post_of, np.arange(count))))
-    parts = (members[at : at + _ROWS_AT_ONCE] for at in range(0, members.shape[0], _ROWS_AT_ONCE))
+    parts = (
+        members[row : row + _ROWS_AT_ONCE] for row in range(0, members.shape[0], _ROWS_AT_ONCE)
+    )
     return np.maximum(np.concatenate([np.linalg.norm(p @ vectors, axis=1) for p in parts]), 1e-9)

@@ -22,7 +22,7 @@ from keras_models.retrieval.terms import (
     without_stop_words,
     words_of,
 )
-from keras_models.tables import rows, widened
+from keras_models.tables import at, rows, widened
 from keras_models.text.tokenizer import tokenize
 
 Columns = dict[str, tf.Tensor]
@@ -116,7 +116,7 @@ class Retriever(tf.Module):
         posts = rows(index.post_of, candidates)
 
         def of(scores: tf.Tensor, places: tf.Tensor = candidates) -> tf.Tensor:
-            return tf.gather(scores, places, batch_dims=1)
+            return at(scores, places)
 
         firsts, is_seen = rows(index.firsts, posts), ~of(hidden, posts)
         features = {
@@ -189,4 +189,4 @@ class Retriever(tf.Module):
 def best_of(features: Columns, count: int) -> Columns:
     """The features of the candidates with the best `scores`, best first."""
     order = tf.math.top_k(features["scores"], min(count, features["scores"].shape[1])).indices
-    return {name: tf.gather(own, order, batch_dims=1) for name, own in features.items()}
+    return {name: at(own, order) for name, own in features.items()}
