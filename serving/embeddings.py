@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from corpora.storage import local
 from keras_models.embeddings.guessing import Guesser
-from keras_models.tables import ranges
+from keras_models.tables import at, ranges
 from keras_models.text.tokenizer import as_token, first_characters, tokenize
 from serving.export import save
 from serving.limits import MAX_ROW_CHARACTERS
@@ -174,7 +174,7 @@ class WordVectors(tf.Module):
         ids = tf.pad(best["ids"], padding)
         is_asked = tf.reduce_any(ids[:, :, None] == tf.stack(asked, axis=1)[:, None, :], axis=2)
         scores, places = tf.math.top_k(tf.where(is_asked, -np.inf, scores), width)
-        words = tf.gather(self.words, tf.gather(ids, places, batch_dims=1))
+        words = tf.gather(self.words, at(ids, places))
         filled = known[:, None] & tf.math.is_finite(scores)
         return {"words": tf.where(filled, words, ""), "scores": tf.where(filled, scores, 0.0)}
 

@@ -12,7 +12,7 @@ from keras_models.qa.case import CASE, ENCODER
 from keras_models.qa.features import triggers
 from keras_models.qa.features.featuriser import CONTEXT_BYTES, NO_BLANK, near_blank
 from keras_models.qa.scorers.cooccurrence import log_lift
-from keras_models.tables import stored, widened
+from keras_models.tables import at, stored, widened
 from keras_models.text.synonyms import Synonyms
 from keras_models.text.tokenizer import BLANK
 from serving import keras_file
@@ -241,7 +241,7 @@ def _best(logs: tf.Tensor, parts: Columns, is_valid: tf.Tensor, wanted: tf.Tenso
 def _rank(logits: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:
     """The place of answer `wanted - 1`, or 0 for 0. Ties go to the lower id, as in `top_k`."""
     index = tf.maximum(wanted - 1, 0)[:, None]
-    own = tf.gather(logits, index, batch_dims=1)
+    own = at(logits, index)
     earlier = tf.range(tf.shape(logits, tf.int64)[1]) < index
     ahead = tf.where(earlier, logits >= own, logits > own)
     ranked = (wanted > 0) & tf.math.is_finite(own[:, 0])

@@ -5,7 +5,7 @@ import tensorflow as tf
 from keras_models.qa.case import CASE
 from keras_models.qa.features.windows import WINDOW
 from keras_models.qa.memory.slots import Slots
-from keras_models.tables import stored
+from keras_models.tables import at, stored
 from serving.slices import Columns, in_slices
 
 WIDTH = 10
@@ -58,7 +58,7 @@ class ServedFacts(tf.Module):
             lines.append(tf.gather(tf.concat([[""], text], 0), numbers))
             weights.append(top)
         top, places = tf.math.top_k(tf.concat(weights, 1), WIDTH)
-        facts = tf.gather(tf.concat(lines, 1), places, batch_dims=1)
+        facts = at(tf.concat(lines, 1), places)
         answerable = blanks["has_blank"][:, None]
         found = {
             "facts": tf.where(answerable, facts, ""),

@@ -66,6 +66,8 @@ def _free(layout: Layout, everything: bool) -> int:
     for name in set(storage.names(layout.cache)) - used if has_finished else ():
         freed += (path := Path(layout.cache, name)).stat().st_size
         path.unlink()
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
     return freed
 
 

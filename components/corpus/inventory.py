@@ -15,6 +15,7 @@ from components.corpus.shard import Shard
 from components.corpus.splits import group
 from components.corpus.tokens import owners
 from corpora import storage
+from keras_models.integer_sets import are_among
 
 HASHES = "inventory.npz"
 NAMES = "inventory.json.gz"
@@ -92,12 +93,12 @@ def read_names(folder: str) -> Names:
     return json.loads(gzip.decompress(storage.read_bytes(path))) if storage.is_file(path) else {}
 
 
-def occur(trigrams: np.ndarray, corpus: Corpus) -> np.ndarray:
-    """Which of these stand anywhere in the corpus."""
+def occur(trigrams: np.ndarray, corpus: Corpus, unchanged: np.ndarray) -> np.ndarray:
+    """Which of these stand in a post whose digest is not among the `unchanged`, which is sorted."""
     wanted, places = np.unique(trigrams, return_inverse=True)
     is_found = np.zeros(len(wanted), bool)
     for shard in _shards(corpus) if len(wanted) else ():
-        own = _trigrams(shard)
+        own = _trigrams(shard.where(~are_among(shard["digest"], unchanged)))
         at = np.minimum(np.searchsorted(wanted, own), len(wanted) - 1)
         is_found[at[wanted[at] == own]] = True
     return is_found[places].reshape(trigrams.shape)

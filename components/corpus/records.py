@@ -32,7 +32,7 @@ class Record(NamedTuple):
     questions: tuple[Question, ...] = ()
 
 
-def as_shard(records: Sequence[Record]) -> Shard:
+def as_shard(records: Sequence[Record], earlier: pa.Table | None = None) -> Shard:
     """Adds these columns to `Shard`'s, besides `file` and `questions`.
 
     `digest` is a hash of a row's content. `key`, by which the delta knows it, is one of its id,
@@ -52,6 +52,7 @@ def as_shard(records: Sequence[Record]) -> Shard:
     asked = [json.dumps(record.questions) if record.questions else "" for record in records]
     return Shard.of(
         named,
+        earlier,
         file=array([record.file for record in records], pa.string()),
         questions=pa.array(asked, pa.string()),
         key=pa.array(keys, pa.int64()),

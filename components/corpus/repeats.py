@@ -9,12 +9,11 @@ import tensorflow as tf
 from components.corpus.shard import Shard
 from components.corpus.tokens import owners
 from corpora.records import BLANK, Mention, Post, Question
-from keras_models.retrieval.terms import words_of
 
 
 def sentence_hashes(shard: Shard) -> np.ndarray:
     """A hash of each sentence's words in order, in which a hyphen is a space. Code has 0."""
-    tokens = shard.tokens.split(words_of)
+    tokens = shard.tokens.without_hyphens()
     bounds = tokens.at(np.append(shard.tokens.starts[shard.sentences[:-1]], len(shard.text)))
     words = tf.strings.to_hash_bucket_fast(tf.constant(tokens.words, tf.string), 2**63 - 1)
     places = np.arange(len(tokens.ids)) - np.repeat(bounds[:-1], np.diff(bounds))

@@ -1,5 +1,6 @@
 """A few megabytes of posts, with their sentences and tokens: one Parquet file of the corpus."""
 
+import json
 import typing
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import TypeAdapter
 
+from components.corpus.cache import key_of, rows_for
 from components.corpus.tokens import Tokens, coded, covered, owners, splits_of
 from corpora.records import Post
 from keras_models.text.sentences import sentence_starts
@@ -31,39 +33,48 @@ class Shard:
 
     It has a column for each field of `Post`, and these: `tokens`; `offsets`, the character at which
     each token starts; and `sentences`, the token at which each starts. A line of code counts as a
-    sentence. None of them depends on the entities. `records.py` adds further columns.
+    sentence. None of them depends on the entities. `rows_for` and `records.py` add more columns.
     """
 
     def __init__(self, table: pa.Table) -> None:
         self.table = table
 
     @classmethod
-    def of(cls, posts: Sequence[Post], **columns: pa.Array) -> Self:
-        """Tokenises the posts."""
+    def of(
+        cls, posts: Sequence[Post], earlier: pa.Table | None = None, **columns: pa.Array
+    ) -> Self:
+        """Tokenises the posts, but for those that an `earlier` shard's table has."""
         fields = typing.get_type_hints(Post)
         values = list(zip(*posts, strict=True)) or [()] * len(fields)
         own = {
             name: array(column, _arrow_type(kind))
             for (name, kind), column in zip(fields.items(), values, strict=True)
         }
-        read = cls(pa.table(own | columns))
-        links, code = read.spans("mentions"), read.code
-        tokens = Tokens.of(read.text, np.append(links.start, links.end))
-        breaks = np.array(sentence_starts(read.text, zip(code.start, code.end, strict=True)), int)
-        breaks = breaks[~covered(links.start + 1, links.end, len(read.text) + 1)[breaks]]
-        rows = tokens.at(read.starts)
+        read, keys = cls(pa.table(own)), np.fromiter(map(_key, posts), np.int64, len(posts))
+        added = rows_for(keys, earlier, lambda is_new: read.where(is_new)._tokenised())
+        own |= columns | {name: added[name] for name in added.column_names}
+        if earlier:  # Its dictionary has the words of posts that are gone.
+            shard = cls(pa.table(own))
+            own["tokens"] = _token_lists(shard.tokens, shard.rows)
+        return cls(pa.table(own))
+
+    def _tokenised(self) -> pa.Table:
+        links, code = self.spans("mentions"), self.code
+        tokens = Tokens.of(self.text, np.append(links.start, links.end))
+        breaks = np.array(sentence_starts(self.text, zip(code.start, code.end, strict=True)), int)
+        breaks = breaks[~covered(links.start + 1, links.end, len(self.text) + 1)[breaks]]
+        rows = tokens.at(self.starts)
         sentences = np.setdiff1d(np.append(tokens.at(breaks), rows), rows[-1])
-        words = pa.DictionaryArray.from_arrays(tokens.ids, pa.array(tokens.words, pa.string()))
-        offsets = tokens.starts - np.repeat(read.starts[:-1], np.diff(rows))
-        added = {
-            "tokens": pa.ListArray.from_arrays(rows, words),
+        offsets = tokens.starts - np.repeat(self.starts[:-1], np.diff(rows))
+        columns = {
+            "tokens": _token_lists(tokens, rows),
             "offsets": pa.ListArray.from_arrays(rows, offsets.astype(np.int32)),
             "sentences": pa.ListArray.from_arrays(
                 np.searchsorted(sentences, rows),
                 (sentences - rows[owners(rows, sentences)]).astype(np.int32),
             ),
         }
-        return cls(pa.table(own | columns | added))
+        return pa.table(columns)
 
     @classmethod
     def joined(cls, shards: Iterable[Self]) -> Self:
@@ -137,6 +148,16 @@ class Shard:
         """A column of lists as all their values, and where each list starts."""
         lists = self.table[column].combine_chunks()
         return lists.flatten(), splits_of(lists.value_lengths().to_numpy())
+
+
+def _key(post: Post) -> int:
+    """Of all that its tokens and its passages depend on."""
+    return key_of(json.dumps([post.text, post.title, post.mentions, post.sections, post.blocks]))
+
+
+def _token_lists(tokens: Tokens, rows: np.ndarray) -> pa.Array:
+    words = pa.DictionaryArray.from_arrays(tokens.ids, pa.array(tokens.words, pa.string()))
+    return pa.ListArray.from_arrays(rows, words)
 
 
 def array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:

@@ -56,7 +56,7 @@ def vanished(
     has_id, is_same = then.key != then.digest, np.isin(then.digest, now.digest)
     keeps_id, found = np.isin(then.key, now.key), np.ones(len(then.key))
     # Its words find a post that was edited, moved or split, whatever became of its id.
-    found[~is_same] = occur(then.trigrams[~is_same], corpus).mean(axis=1)
+    found[~is_same] = occur(then.trigrams[~is_same], corpus, np.sort(then.digest)).mean(axis=1)
     is_lost = found < 0.5
     had, has = (len(np.unique(each.key * 31 + each.digest)) for each in (then, now))
     # One private record may stand for a whole thread.

@@ -1,7 +1,7 @@
 """Reads each part of the posts and training questions into shards of the corpus.
 
 What a part gave is cached under its files' stamps, so an update reads only the parts that changed.
-Of those, it tokenises only the shards that changed.
+Of those, it tokenises only the posts that changed.
 """
 
 import json
@@ -26,6 +26,7 @@ SHARD_CHARACTERS = 2**21
 """The mean size of a shard. None is over three times that, but for its last post."""
 _ROW_CHARACTERS = 64  # What a row costs beside its text.
 _LONGEST_LINE = 2**17  # Some corpora are saved as a single line, which is cut into posts.
+_OPENING = 200  # The characters by which a post is known, wherever it is edited further on.
 _FILES_A_PART = 64
 _SMALL_FILE = 2**18
 
@@ -133,9 +134,13 @@ def parts(data: DataSettings, cache: Cache, code: str) -> list[Part]:
 
 
 def store(records: list[Record], cache: Cache, code: str) -> str:
-    """Makes a shard unless the cache has it, and returns its name."""
-    if not cache.has(name := f"corpus/{name_of(records, code)}.parquet"):
-        write_table(cache.path(name), as_shard(records).table)
+    """Makes a shard unless the cache has it, and returns its name.
+
+    Its folder goes by how it starts, which seldom changes from one run to the next.
+    """
+    folder = name_of(records[0].post.text[:_OPENING], code)
+    if not cache.has(name := f"corpus/{folder}/{name_of(records)}.parquet"):
+        write_table(cache.path(name), as_shard(records, cache.before(name)).table)
     return name
 
 
@@ -180,7 +185,7 @@ def _cut(line: str) -> Iterator[str]:
 
 
 def _chance(text: str) -> float:
-    return zlib.crc32(text[:200].encode(errors="replace")) / 2**32
+    return zlib.crc32(text[:_OPENING].encode(errors="replace")) / 2**32
 
 
 def _write_line(file: IO[bytes], record: tuple) -> None:

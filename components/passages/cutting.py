@@ -2,7 +2,6 @@
 
 import bisect
 import functools
-import hashlib
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -12,13 +11,15 @@ import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 
+from components.corpus.cache import key_of
 from components.corpus.shard import Shard
-from components.corpus.tokens import Tokens, coded, ranges, splits_of
+from components.corpus.tokens import Tokens, coded, splits_of
 from components.passages.layout import KINDS, Layout
 from corpora.records import Section
+from keras_models.integer_sets import ranges
 from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import LEVEL, PASSAGES
-from keras_models.retrieval.terms import phrases_of, terms_of, token_hashes, words_of
+from keras_models.retrieval.terms import phrases_of, terms_of, token_hashes
 
 PASSAGE_WORDS = 80
 """About the most in a passage. Encoders were trained on texts of this size."""
@@ -35,12 +36,6 @@ _CUTS = pa.schema(
 _Lists = tuple[np.ndarray, np.ndarray]  # All the values, and where each list starts.
 
 
-def key_of(text: str) -> int:
-    """What a text's vector is stored under."""
-    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
-
-
 def with_heading(heading: str, text: str) -> str:
     """A passage as the encoder reads it: after its title and its nearest heading."""
     levels = heading.split(LEVEL)
@@ -51,13 +46,13 @@ def cut(shard: Shard, language: Language = "english") -> pa.Table:
     """The passages of a shard's posts, in order. Those of one section are about equally long.
 
     Besides the columns of `PASSAGES` that depend on the text alone, it has the `row` of each one's
-    post, and its `start` and `end` in the shard's text.
+    post, and its `start` and `end` in that post's text.
     """
     table = pa.Table.from_pylist(list(_Cutter(shard).passages()), _CUTS)
     headings, heading = coded(table["heading"].combine_chunks())
     above = Tokens.of("\n".join([*headings, ""]))
     heading_bounds = splits_of([len(heading) + 1 for heading in headings])
-    bounds = np.stack([table["start"].to_numpy(), table["end"].to_numpy()], 1).ravel()
+    bounds = np.stack(spans_of(table, shard), 1).ravel()
 
     def after_headings(read: Callable[[Tokens, np.ndarray], _Lists]) -> tuple[_Lists, np.ndarray]:
         first, heading_splits = read(above, heading_bounds)
@@ -81,16 +76,22 @@ def cut(shard: Shard, language: Language = "english") -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | added)
 
 
+def spans_of(cuts: pa.Table, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
+    """Where each passage starts and ends in the shard's text."""
+    shift = shard.starts[cuts["row"].to_numpy()]
+    return cuts["start"].to_numpy() + shift, cuts["end"].to_numpy() + shift
+
+
 def heading_words(headings: pa.Array) -> tuple[Tokens, np.ndarray, np.ndarray]:
     """The words of the distinct headings, the character at which each starts, and who has which."""
     distinct, places = coded(headings)
-    words = Tokens.of("\n".join([*distinct, ""])).split(words_of)
+    words = Tokens.of("\n".join([*distinct, ""])).without_hyphens()
     return words, splits_of([len(heading) + 1 for heading in distinct]), places
 
 
 def _terms(language: Language, tokens: Tokens, characters: np.ndarray) -> _Lists:
     """The tokens' terms, and how many come before each of these places in their text."""
-    words = tokens.split(words_of)
+    words = tokens.without_hyphens()
     each = tf.RaggedTensor.from_uniform_row_length(tf.constant(words.words, tf.string), 1)
     terms = terms_of(each, language)
     splits = terms.row_splits.numpy()
@@ -134,11 +135,11 @@ class _Cutter:
             spans = ((pair[0], *span) for pair in pairs for span in self._of(*pair))
             read = first
             for place, (section, start, end) in enumerate(spans):
-                header = layout.header_above(start)
+                header = layout.header_above(start, first)
                 yield {
                     "row": row,
-                    "start": start,
-                    "end": end,
+                    "start": start - first,
+                    "end": end - first,
                     "place": place,
                     "heading": section.heading[:HEADING_CHARACTERS],
                     "anchor": section.anchor,

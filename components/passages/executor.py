@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ import apache_beam as beam
 from tfx.types import Artifact
 
 from components import progress
-from components.corpus.cache import Cache, name_of, read_table, write_table
+from components.corpus.cache import Cache, name_of, read_table, rows_for, write_table
 from components.corpus.corpus import Corpus, Entry
 from components.passages import vectors
 from components.passages.cutting import cut, with_heading
@@ -40,11 +41,7 @@ class Executor(BeamExecutor):
         reranker = settings["reranker"] and pinned(RerankerSettings(**settings["reranker"]))
         stored.write_models(encoder, reranker)
         self._language, recipe = settings["language"], [settings["code"], settings["language"]]
-        cuts = {
-            entry: f"passages/{name_of(entry.name, corpus.joins(entry).dropped, recipe)}.parquet"
-            for entry in corpus.entries
-            if entry.kind == "posts"
-        }
+        cuts = {e: _name_of_cuts(corpus, e, recipe) for e in corpus.entries if e.kind == "posts"}
         corpus.cache.lend(stored.uri, cuts.values())
         stored.write_uses(uses := own_uses(corpus.catalogue, self._cut(corpus, cuts, reuse)))
         if encoder:
@@ -94,6 +91,11 @@ def _encoder(uri: str) -> Any:
     return StoredPassages(uri).encoder()
 
 
+def _name_of_cuts(corpus: Corpus, entry: Entry, recipe: list[str]) -> str:
+    folder = name_of(os.path.dirname(entry.name), recipe)
+    return f"passages/{folder}/{name_of(entry.name, corpus.joins(entry).dropped)}.parquet"
+
+
 def _cut_shard(
     todo: tuple[Entry, str], corpus: Corpus, uri: str, language: Language, reuse: bool
 ) -> list[Use]:
@@ -103,7 +105,9 @@ def _cut_shard(
     if reuse and corpus.cache.has(name):
         cuts = read_table(cached)
     else:
-        write_table(cached, cuts := cut(shard, language))
+        earlier = corpus.cache.before(name) if reuse else None
+        cuts = rows_for(shard["made_from"], earlier, lambda new: cut(shard.where(new), language))
+        write_table(cached, cuts)
     mentions = Mentions(shard, cuts, corpus.catalogue)
     write_table(StoredPassages(uri).beside(entry.number, name), mentions.table())
     return mentions.uses()

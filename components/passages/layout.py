@@ -6,7 +6,8 @@ import itertools
 import numpy as np
 
 from components.corpus.shard import Shard
-from components.corpus.tokens import owners, ranges, splits_of
+from components.corpus.tokens import owners, splits_of
+from keras_models.integer_sets import ranges
 from keras_models.retrieval.records import STATEMENTS
 
 KINDS = {"heading": "h", "prose": "p", "item": "i", "header": "t", "row": "r", "code": "c"}
@@ -33,9 +34,10 @@ class Layout:
         sentences = shard.tokens.starts[shard.sentences[:-1]]
         line = owners(starts, sentences)
         opens_line = np.diff(line, prepend=-1) > 0
-        is_bound = (kinds[line] == KINDS["code"]) | (kinds[line - 1] == KINDS["header"])
+        follows = ~np.isin(starts[line], shard.starts)  # No post bears on the next.
+        is_bound = (kinds[line] == KINDS["code"]) | (follows & (kinds[line - 1] == KINDS["header"]))
         is_bound |= np.isin(kinds[line], [KINDS["row"], KINDS["header"]]) & ~opens_line
-        is_introduced = np.array([own.endswith(":") for own in lines])[line - 1]
+        is_introduced = follows & np.array([own.endswith(":") for own in lines])[line - 1]
         self.statements: list[int] = sentences[~is_bound].tolist()
         self.paragraphs: list[int] = sentences[~is_bound & opens_line & ~is_introduced].tolist()
         self._starts, self._kinds = starts.tolist(), "".join(kinds)
@@ -45,11 +47,11 @@ class Layout:
         """A letter for each line of this part of the text."""
         return self._kinds[self._line(start) : self._line(end) + 1]
 
-    def header_above(self, place: int) -> str:
-        """The line that heads the table, with its line break, if the place is in a row."""
+    def header_above(self, place: int, post: int) -> str:
+        """The line that heads the table, with its break, if the place is in a row of that post."""
         line = self._line(place)
         above = self._not_rows[bisect.bisect_right(self._not_rows, line) - 1]
-        if above >= line or self._kinds[above] != KINDS["header"]:
+        if not self._line(post) <= above < line or self._kinds[above] != KINDS["header"]:
             return ""
         header = self._text[self._starts[above] : self._starts[above + 1]]
         return header if len(header) <= _LONGEST_HEADER else ""

@@ -10,13 +10,13 @@ import pyarrow as pa
 
 from components.corpus.documents import finder_of, links_of
 from components.corpus.shard import Shard
-from components.corpus.tokens import Tokens, owners, ranges, splits_of
-from components.passages.cutting import heading_words
+from components.corpus.tokens import Tokens, owners, splits_of
+from components.passages.cutting import heading_words, spans_of
 from corpora.records import entity_name
 from keras_models.catalogue import Catalogue
+from keras_models.integer_sets import ranges
 from keras_models.retrieval.naming import answer_spellings
 from keras_models.retrieval.records import PASSAGES, Use
-from keras_models.retrieval.terms import words_of
 
 USES = 12
 """How many uses of an entity are kept."""
@@ -52,10 +52,11 @@ class Mentions:
         self._shard, self._cuts, self._catalogue = shard, cuts, catalogue
         self._numbers = {name: number for number, name in enumerate(catalogue.answers)}
         self._finder = finder_of(answer_spellings(catalogue))
-        self._words = words = shard.tokens.split(words_of)
+        self._words = words = shard.tokens.without_hyphens()
         starts = np.append(shard.tokens.starts, len(shard.text))[shard.sentences]
         self._sentences, self._is_prose = words.at(starts), shard.is_prose(words)
-        self._rows, self._firsts = cuts["row"].to_numpy(), words.at(cuts["start"].to_numpy())
+        self._rows = cuts["row"].to_numpy()
+        self._firsts, self._lasts = map(words.at, spans_of(cuts, shard))
         posts = zip(shard["defines"], shard["title"], shard["id"], strict=True)
         # A post is about the entity that it defines, or has for a title or an id.
         subjects = ((own, entity_name(t), "" if i.isdigit() else i) for own, t, i in posts)
@@ -78,14 +79,14 @@ class Mentions:
         names = words.names(self._finder, self._sentences, self._is_prose)
         links = links_of(self._shard, words, self._catalogue)
         numbers = np.array([self._numbers.get(name, -1) for name in links.entity], int)
-        lasts, parts = words.at(self._cuts["end"].to_numpy()), []
+        lasts, parts = np.append(self._lasts, 0), []
         for way, entity, own in (
             (_LINK, numbers, links),
             (_NAME, names.entities.astype(int), names),
         ):
             passage = owners(self._firsts, own.first)
             found = _Found(passage, entity, np.full(len(entity), way), own.first, own.last)
-            parts.append(found.where((entity >= 0) & (own.first < np.append(lasts, 0)[passage])))
+            parts.append(found.where((entity >= 0) & (own.first < lasts[passage])))
         return parts
 
     def _in_headings(self) -> _Found:

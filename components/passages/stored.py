@@ -27,13 +27,13 @@ class StoredPassages:
 
     def beside(self, number: int, cuts: str) -> str:
         """Where the second table of a shard goes, whose first has this name in the cache."""
-        return os.path.join(self._tables, f"{number:06}-{os.path.basename(cuts)}")
+        return os.path.join(self._tables, f"{number:06}-{cuts.replace('/', '-')}")
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         """All the passages, in the order of their posts."""
         columns, cache, parts = columns or PASSAGES.names, Cache.of(self.uri), []
         for path in storage.listed(self._tables):
-            cuts = cache.path(f"passages/{path.rpartition('-')[2]}")
+            cuts = cache.path("/".join(os.path.basename(path).split("-")[1:]))
             parts.append(
                 side_by_side(read_table(cuts, columns), read_table(path, columns), columns)
             )

@@ -7,11 +7,10 @@ encoded together need little padding.
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from components import progress
-from components.corpus.cache import Cache, name_of
-from components.passages.cutting import key_of
-from corpora import storage
+from components.corpus.cache import Cache, key_of, name_of, read_table, rows_for, write_table
 from keras_models.encoder.model import SentenceEncoder
 
 _CHARACTERS_A_FILE = 16
@@ -26,13 +25,11 @@ class Vectors:
     """The vectors in some files, by their texts' `key_of`."""
 
     def __init__(self, paths: Sequence[str]) -> None:
-        files = [dict(storage.read_arrays(path)) for path in paths]
-        self._keys = np.concatenate([file["keys"] for file in files])
-        self._vectors = np.concatenate([file["vectors"] for file in files])
+        table = pa.concat_tables(read_table(path, ["made_from", "vector"]) for path in paths)
+        self._keys = table["made_from"].to_numpy()
         self._order = np.argsort(self._keys)
-
-    def has(self, keys: np.ndarray) -> np.ndarray:
-        return np.isin(keys, self._keys)
+        packed, width = table["vector"].combine_chunks(), len(table["vector"][0].as_py()) // 2
+        self._vectors = np.ndarray((len(table), width), np.float16, packed.buffers()[-1])
 
     def of(self, keys: np.ndarray) -> np.ndarray:
         rows = self._order[np.searchsorted(self._keys, keys, sorter=self._order)]
@@ -52,24 +49,25 @@ def encode(
     """Gives the name of the cache's file of these texts' vectors.
 
     Args:
-        stem: What that name starts with. An earlier file with that stem has vectors to `reuse`.
+        stem: Its folder, whose last file has vectors to `reuse`.
     """
     by_key = dict(sorted((key_of(text), text) for text in texts))
-    keys, name = np.array(list(by_key), np.int64), f"{stem}/{name_of(list(by_key))}.npz"
+    keys, name = np.array(list(by_key), np.int64), f"{stem}/{name_of(list(by_key))}.parquet"
+
+    def encoded(is_new: np.ndarray) -> pa.Table:
+        new, vectors = [by_key[key] for key in keys[is_new].tolist()], list[bytes]()
+        progress.advance(len(keys) - len(new))
+        for start in range(0, len(new), _TEXTS_A_STEP):
+            found = encoder().encode(new[start : start + _TEXTS_A_STEP])
+            vectors += map(np.ndarray.tobytes, found.astype(np.float16))
+            progress.advance(len(vectors) - start)
+        # Parquet writes bytes over ten times as fast as lists of numbers.
+        return pa.table({"vector": pa.array(vectors, pa.large_binary())})
+
     if reuse and cache.has(name):
         progress.advance(len(keys))
-        return name
-    is_new, parts = np.ones(len(keys), bool), []
-    if reuse and (files := storage.listed(cache.path(stem))):
-        earlier = Vectors(files)
-        is_new = ~earlier.has(keys)
-        parts.append(earlier.of(keys[~is_new]))
-    new = [by_key[key] for key in keys[is_new].tolist()]
-    progress.advance(len(keys) - len(new))
-    for start in range(0, len(new), _TEXTS_A_STEP):
-        parts.append(encoder().encode(new[start : start + _TEXTS_A_STEP]))
-        progress.advance(len(parts[-1]))
-    vectors = np.empty((len(keys), parts[0].shape[1]), np.float16)
-    vectors[np.argsort(is_new, kind="stable")] = np.concatenate(parts)
-    storage.write_arrays(cache.path(name), {"keys": keys, "vectors": vectors})
+    else:
+        write_table(
+            cache.path(name), rows_for(keys, cache.before(name) if reuse else None, encoded)
+        )
     return name

@@ -104,12 +104,11 @@ class EntityRanker(tf.Module):
 
     def features(self, found: Columns, thread: tf.Tensor, hidden_posts: tf.Tensor) -> Columns:
         """Those that come from the whole index, given what the retriever `found` on its way."""
-        by_words, hidden = found["by_words"], found["hidden"]
+        hidden = found["hidden"]
         hidden_uses = tf.gather(tf.pad(hidden_posts, [[0, 0], [0, 1]]), self.use_posts, axis=1)
         hidden_uses |= is_from(self.index.threads, thread)
-        voters = tf.where(by_words > 0, by_words / _WORDS_BEHIND, NEVER)
         features = {
-            "word_votes": self.mentions.votes(voters, 0.0),
+            "word_votes": self.mentions.votes(found["by_words"], _WORDS_BEHIND),
             **self.index.by_words(terms_of(found["words"], self.retriever.language), hidden_uses),
             "passage_counts": self.mentions.passage_counts(hidden),
             "named": self._named(found["words"], 1).of_entities(tf.ones([tf.size(thread), 1])),
@@ -119,8 +118,8 @@ class EntityRanker(tf.Module):
         if self.retriever.encoder:
             of_posts = self.retriever.passages.of_posts(found["post_cosines"])
             cosines = found["cosines"] + _POST_SHARE * (of_posts - found["cosines"])
-            voters = tf.where(hidden, NEVER, cosines / _MEANING_BEHIND)
-            features["meaning_votes"] = self.mentions.votes(voters, _UNRELATED / _MEANING_BEHIND)
+            voters = tf.where(hidden, NEVER, cosines)
+            features["meaning_votes"] = self.mentions.votes(voters, _MEANING_BEHIND, _UNRELATED)
             features |= self.index.by_meaning(found["vector"], hidden_uses)
         return features
 

@@ -96,13 +96,9 @@ def fit_passages(retriever: Retriever, examples: Sequence[Example], is_right: Ju
     is_seen &= ~np.tril(is_alike, -1).any(2)
     right &= is_seen
     row, place = np.nonzero(right & (right.cumsum(1) <= _MOST_RIGHT))
-    if len(row):
-        is_it = np.arange(posts.shape[1]) == place[:, None]
-        worth, rivals = 1 / np.bincount(row)[row], is_seen[row] & ~right[row]
-        weights = best_weights(
-            found["terms"][row], is_it, worth, total.weights_of(), is_it | rivals, _PASSAGES_FREEDOM
-        )
-        total.set_weights_of((), weights)
+    is_it, rivals = np.arange(posts.shape[1]) == place[:, None], is_seen[row] & ~right[row]
+    worth = 1 / np.bincount(row)[row]
+    _fit(total, (), found["terms"][row], is_it, is_it | rivals, worth, _PASSAGES_FREEDOM)
 
 
 def _reading(model: Answerer) -> Callable[[Sequence[Example]], Arrays]:
@@ -143,12 +139,10 @@ def _reading(model: Answerer) -> Callable[[Sequence[Example]], Arrays]:
 
 
 def _fit_entities(total: ScoreSum, kind: int, examples: Sequence[Example], found: Arrays) -> float:
-    known = found["is_right"].any(1)
-    terms, is_right = found["entities"][known], found["is_right"][known]
-    worth = np.array([example.worth for example in examples])[known]
-    weights = best_weights(terms, is_right, worth, total.weights_of(kind))
-    total.set_weights_of(kind, weights)
-    return float(is_right[np.arange(len(terms)), (terms @ weights).argmax(1)].mean())
+    terms, is_right = found["entities"], found["is_right"]
+    _fit(total, kind, terms, is_right, worth=np.array([example.worth for example in examples]))
+    first = (terms @ total.weights_of(kind)).argmax(1)
+    return float(is_right[np.arange(len(terms)), first][is_right.any(1)].mean())
 
 
 def _fit_reading(
@@ -173,7 +167,7 @@ def _fit_reading(
     # Logistic regression is a choice between the signs' sum and nothing.
     terms = np.pad(found["signs"], [(0, 0), (0, 1), (0, 0)])
     right = np.hstack([was_right, ~was_right]) & np.array(said)[:, None]
-    _fit(model.signs(), kind, terms, right, np.ones_like(right))
+    _fit(model.signs(), kind, terms, right)
 
 
 def _fit(
@@ -181,11 +175,16 @@ def _fit(
     kind: int | tuple[()],
     terms: np.ndarray,
     is_right: np.ndarray,
-    is_candidate: np.ndarray,
+    is_candidate: np.ndarray | bool = True,
+    worth: np.ndarray | float = 1.0,
+    freedom: float = 1.0,
 ) -> None:
+    """Learns from the rows that have a right candidate. `best_weights` says what these are."""
+    is_candidate = np.broadcast_to(is_candidate, is_right.shape)
     if (known := (is_right & is_candidate).any(1)).any():
-        worth, first = np.ones(known.sum()), total.weights_of(kind)
-        weights = best_weights(terms[known], is_right[known], worth, first, is_candidate[known])
+        worth, first = np.broadcast_to(worth, known.shape)[known], total.weights_of(kind)
+        terms, is_right, is_candidate = terms[known], is_right[known], is_candidate[known]
+        weights = best_weights(terms, is_right, worth, first, is_candidate, freedom)
         total.set_weights_of(kind, weights)
 
 

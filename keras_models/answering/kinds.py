@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from keras_models.tables import at
+
 _MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
 _YEAR = r"(?:1[0-9]{3}|20[0-9]{2})"
 _NUMBER_WORDS = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty"
@@ -75,9 +77,7 @@ def only_value(text: tf.Tensor, question: tf.Tensor) -> tf.Tensor:
     both = marked_values(tf.concat([text, question], 0), tf.concat([place, place], 0))
     values, known = tf.split(tf.strings.split(both, "\n").to_tensor()[:, 1::2], 2)
     is_new = (values != "") & tf.reduce_all(values[:, :, None] != known[:, None], axis=2)
-    first = tf.gather(
-        tf.pad(values, [[0, 0], [0, 1]], constant_values=""), _first(is_new), batch_dims=1
-    )
+    first = at(tf.pad(values, [[0, 0], [0, 1]], constant_values=""), _first(is_new))
     return tf.where(tf.reduce_any(is_new & (values != first[:, None]), axis=1), "", first)
 
 

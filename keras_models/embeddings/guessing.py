@@ -7,7 +7,7 @@ import tensorflow as tf
 from scipy import sparse
 
 from keras_models.integer_sets import run_starts
-from keras_models.tables import SparseTable, ranges
+from keras_models.tables import SparseTable, at, ranges
 
 LONGEST_WORD = 32  # Anything longer is a hash or a path, whose letters mean nothing.
 
@@ -88,7 +88,7 @@ class Guesser(tf.Module):
         places = tf.stack([rows, columns], 1)
         shape = [count, tf.maximum(tf.reduce_max(columns) + 1, _ALIKE)]
         cosines, best = tf.math.top_k(tf.scatter_nd(places, cosines, shape), _ALIKE)
-        ids = tf.gather(tf.scatter_nd(places, ids, shape), best, batch_dims=1)
+        ids = at(tf.scatter_nd(places, ids, shape), best)
         weights = tf.where(cosines >= _LEAST_ALIKE, cosines**_SHARPNESS, 0.0)
         return ids, tf.math.divide_no_nan(weights, tf.reduce_sum(weights, 1, keepdims=True))
 

@@ -1,6 +1,6 @@
 """Pairs of words whose vectors are so close that they may mean the same."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -10,20 +10,23 @@ _MOST_WORDS, _ROWS = 30_000, 512
 
 
 def close_pairs(
-    words: Sequence[str], vectors: np.ndarray, threshold: float
+    words: Sequence[str], vectors: np.ndarray, threshold: float, among: Container[str] | None = None
 ) -> list[tuple[str, str, float]]:
     """The words that are each other's nearest, with a cosine of `threshold` or more; best first.
 
     Numbers are left out, as are two names that differ only in their digits, and a phrase with a
     part of itself: all are close, and never the same.
+
+    Args:
+        among: The words whose pairs are wanted, if not all. Any word may be nearer to them.
     """
     kept = [n for n, word in enumerate(words) if any(map(str.isalpha, word))][:_MOST_WORDS]
     units = unit_rows(vectors[kept])
-    nearest, cosines = np.zeros(len(kept), int), np.zeros(len(kept))
-    for start in range(0, len(kept), _ROWS):
-        rows = slice(start, start + _ROWS)
-        table = units[rows] @ units.T
-        np.fill_diagonal(table[:, start:], -np.inf)
+    nearest, cosines = np.full(len(kept), -1), np.zeros(len(kept))
+    wanted = np.flatnonzero([among is None or words[n] in among for n in kept])
+    for start in range(0, len(wanted), _ROWS):
+        table = units[rows := wanted[start : start + _ROWS]] @ units.T
+        table[np.arange(len(rows)), rows] = -np.inf
         nearest[rows], cosines[rows] = table.argmax(axis=1), table.max(axis=1)
     pairs = [
         (words[kept[n]], words[kept[other]], float(cosines[n]))

@@ -111,6 +111,10 @@ class CASE(keras.Model):
         if not hasattr(self, "network"):
             raise ValueError("Call `adapt` with the training texts first.")
 
+    def __dir__(self) -> list[str]:
+        """To save or load, Keras looks at every attribute, which would make those that wait."""
+        return sorted(set(super().__dir__()) - {"counts", "count_lookup", "featuriser"})
+
     @property
     def counts(self) -> CountTables:
         """A loaded model makes its tables on first use, since an update wants only its weights."""

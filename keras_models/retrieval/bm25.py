@@ -8,7 +8,7 @@ from scipy import sparse
 
 from keras_models.integer_sets import distinct
 from keras_models.retrieval.terms import TERM_LIMIT
-from keras_models.tables import Bag, SparseTable, owners, rows, stored, sums
+from keras_models.tables import Bag, SparseTable, at, owners, rows, stored, sums
 
 _SATURATION, _LENGTH_SHARE = 1.2, 0.75
 _RAREST = 96
@@ -67,12 +67,13 @@ class BM25(tf.Module):
         return tf.math.divide_no_nan(known, whole)
 
     def __call__(
-        self, terms: tf.RaggedTensor, power: tf.Tensor | None = None
+        self, terms: tf.RaggedTensor, power: tf.Tensor | None = None, among: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Each query's scores, `[batch, documents]`, and the sum of its terms' idf, `[batch]`.
 
         Args:
             power: For each query, the power to which the idf is raised.
+            among: For each query, the few documents to score, if not all.
         """
         batch = tf.cast(terms.nrows(), tf.int32)
         keys, _, counts = tf.unique_with_counts(
@@ -85,16 +86,22 @@ class BM25(tf.Module):
         weights = idf * tf.sqrt(tf.cast(counts, tf.float32))
         kept = _best_of_each_row(tf.where(places < self.postings.height, weights, 0.0), row, batch)
         queries = Bag._make([*(tf.gather(c, kept) for c in (row, places, weights)), batch])
-        scores = self.postings.times(queries) + self._of_common(queries)
+        scores = self.postings.times(queries)
+        scores = (scores if among is None else at(scores, among)) + self._of_common(queries, among)
         return scores, tf.math.unsorted_segment_sum(weights, row, batch)
 
-    def _of_common(self, queries: Bag) -> tf.Tensor:
-        row, places, weights, batch = queries
-        wanted = rows(self.common_rows, places)
-        kept = tf.where(wanted >= 0)[:, 0]
-        used, column = tf.unique(tf.gather(wanted, kept))
-        shape = [batch, tf.size(used)]
-        dense = sums(tf.gather(weights, kept), tf.gather(row, kept), column, shape)
+    def _of_common(self, queries: Bag, among: tf.Tensor | None) -> tf.Tensor:
+        wanted = rows(self.common_rows, queries.column)
+        kept, batch = tf.where(wanted >= 0)[:, 0], queries.height
+        row, wanted, weights = (
+            tf.gather(own, kept) for own in (queries.row, wanted, queries.value)
+        )
+        if among is not None:
+            cells = wanted[:, None] * self.size + tf.gather(among, row)
+            found = tf.cast(tf.gather(tf.reshape(self.common, [-1]), cells), tf.float32)
+            return tf.math.unsorted_segment_sum(weights[:, None] * found, row, batch)
+        used, column = tf.unique(wanted)
+        dense = sums(weights, row, column, [batch, tf.size(used)])
         return tf.matmul(dense, tf.cast(rows(self.common, used), tf.float32))
 
 

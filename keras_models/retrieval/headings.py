@@ -8,7 +8,7 @@ from keras_models.retrieval.bm25 import BM25
 from keras_models.retrieval.languages import Language
 from keras_models.retrieval.records import LEVEL
 from keras_models.retrieval.terms import terms_of, without_stop_words, words_of
-from keras_models.tables import at, rows, stored
+from keras_models.tables import rows, stored
 
 
 class HeadingIndex(tf.Module):
@@ -29,7 +29,7 @@ class HeadingIndex(tf.Module):
     def __call__(self, terms: tf.RaggedTensor, passages: tf.Tensor) -> tf.Tensor:
         """The share of the heading that is in the query, times that of the query in the heading."""
         heading = rows(self.heading_of, passages)
-        scores = at(self.words(terms)[0], heading)
+        scores = self.words(terms, among=heading)[0]
         share = tf.minimum(scores / rows(self.own_scores, heading), 1)
         asked = tf.maximum(tf.cast(terms.row_lengths(), tf.float32), 1)[:, None]
         return share * tf.minimum(share * rows(self.lengths, heading) / asked, 1)

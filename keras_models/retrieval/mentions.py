@@ -28,14 +28,16 @@ class MentionIndex(tf.Module):
         self.crowding = stored(np.maximum(np.diff(splits), 1) ** -0.5, tf.float32)
         self.counts = stored(np.bincount(entities, strengths, entity_count), tf.float32)
 
-    def votes(self, scores: tf.Tensor, unrelated: float) -> tf.Tensor:
-        """The softmax of the best passages' `scores`, shared among the entities in each.
+    def votes(self, scores: tf.Tensor, scale: float, unrelated: float = 0.0) -> tf.Tensor:
+        """The softmax of the best passages' `scores / scale`, shared among the entities in each.
 
         A passage that names n entities gives each of them 1 / √n of its weight. One more, which
         names none, has the score `unrelated`, so that passages far from the query count for little.
         """
         best, voters = tf.math.top_k(scores, min(_VOTERS, self.mentions.height))
-        weights = tf.nn.softmax(tf.pad(best, [[0, 0], [0, 1]], constant_values=unrelated))[:, :-1]
+        best = tf.where(best == 0, -np.inf, best)  # It has none of the query's words.
+        best = tf.pad(best, [[0, 0], [0, 1]], constant_values=unrelated)
+        weights = tf.nn.softmax(best / scale)[:, :-1]
         return self.sums(voters, weights * rows(self.crowding, voters))
 
     def sums(self, passages: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:

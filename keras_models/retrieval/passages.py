@@ -12,7 +12,7 @@ from keras_models.retrieval.posts import PostIndex
 from keras_models.retrieval.quotes import Quotes
 from keras_models.retrieval.records import flat
 from keras_models.retrieval.terms import PHRASE_LIMIT
-from keras_models.tables import at, greatest, owners, ranges, rows, stored
+from keras_models.tables import greatest, owners, ranges, rows, stored
 
 FIELDS = ("ids", "titles", "urls", "tags", "headings", "passages", "kinds")
 
@@ -64,11 +64,12 @@ class PassageIndex(tf.Module):
     def best_of_posts(self, scores: tf.Tensor, count: int) -> tf.Tensor:
         """The `count` best passages, one a post."""
         best = greatest(scores, self.post_of, self.posts.size)
-        is_best = scores >= self.of_posts(best)
-        numbers = tf.where(is_best, -tf.range(self.size), 1 - self.size)
-        first = -greatest(numbers, self.post_of, self.posts.size)
-        chosen = tf.math.top_k(best, min(count, self.posts.size)).indices
-        return at(first, chosen)
+        count = min(count, self.posts.size)
+        best, posts = (tf.reshape(own, [-1]) for own in tf.math.top_k(best, count))
+        post, passages = ranges(rows(self.firsts, posts), rows(self.firsts, posts + 1))
+        own = tf.gather_nd(scores, tf.stack([post // count, passages], 1))
+        passages = tf.where(own >= tf.gather(best, post), passages, self.size - 1)
+        return tf.reshape(tf.math.unsorted_segment_min(passages, post, tf.size(posts)), [-1, count])
 
     def phrase_shares(self, wanted: Sequence[tf.RaggedTensor], passages: tf.Tensor) -> tf.Tensor:
         """How much of each of a row's sets of phrases its `passages` have, `[sets, batch, few]`."""

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import tensorflow as tf
 
 from keras_models.retrieval.records import STATEMENTS
-from keras_models.tables import ranges, rows, stored
+from keras_models.tables import at, ranges, rows, stored
 
 
 class Quotes(tf.Module):
@@ -32,7 +32,7 @@ class Quotes(tf.Module):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The text from statement `first` to `last` of each passage, and the kinds of its lines."""
         bounds, text = rows(self.statements, passages), rows(self.texts, passages)
-        start, end = (tf.gather(bounds, at, batch_dims=1) for at in (first, last + 1))
+        start, end = at(bounds, first), at(bounds, last + 1)
         part = tf.strings.regex_replace(tf.strings.substr(text, start, end - start), r"\s+$", "")
         above = _line_breaks(tf.strings.substr(text, tf.zeros_like(start), start))
         return part, tf.strings.substr(rows(self.kinds, passages), above, _line_breaks(part) + 1)

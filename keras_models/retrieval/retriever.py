@@ -99,13 +99,10 @@ class Retriever(tf.Module):
         # Most of a whole post's words are beside its point, so there the idf is squared.
         is_post = tf.clip_by_value((length - _FEW_TERMS) / (_MANY_TERMS - _FEW_TERMS), 0, 1)
         is_post = tf.where(is_sentence, 0.0, is_post)
-        (by_words, idf), (by_post, _) = (
-            own(terms, 1 + is_post) for own in (index.words, index.post_words)
-        )
-        is_hidden = index.of_posts(hidden)
+        (by_words, idf), is_hidden = index.words(terms, 1 + is_post), index.of_posts(hidden)
         by_words = tf.where(is_hidden, 0.0, by_words)
         best = tf.reduce_max(by_words, axis=1, keepdims=True)
-        rough = _WORDS_SHARE * tf.math.divide_no_nan(by_words, best)
+        rough = by_words * tf.math.divide_no_nan(_WORDS_SHARE, best)
         found = {"words": words, "terms": terms, "by_words": by_words, "hidden": is_hidden}
         if self.encoder:
             found["vector"] = self.encoder(text)
@@ -125,7 +122,7 @@ class Retriever(tf.Module):
             "is_seen": is_seen,
             "is_post": tf.broadcast_to(is_post[:, None], tf.shape(posts)),
             "words": of(by_words) / tf.maximum(idf, 1e-6)[:, None],
-            "post_words": tf.where(is_seen, of(by_post, posts), 0.0),
+            "post_words": tf.where(is_seen, index.post_words(terms, 1 + is_post, posts)[0], 0.0),
             "heading": self.headings(terms, candidates),
             "lengths": rows(index.lengths, candidates),
             "opens_post": tf.cast(candidates == firsts, tf.float32),
@@ -162,14 +159,11 @@ class Retriever(tf.Module):
 
     def _candidates(self, rough: tf.Tensor) -> tf.Tensor:
         """The best passages, among which are enough posts to fill a search's results."""
-        size = self.passages.size
-        own = self.passages.best_of_posts(rough, RESULTS)
-        row = tf.broadcast_to(tf.range(tf.shape(own)[0])[:, None], tf.shape(own))
-        raised = tf.tensor_scatter_nd_add(
-            rough, tf.stack([row, own], 2), tf.fill(tf.shape(own), -NEVER / 2)
-        )
-        count = min(_CANDIDATES, size)
-        return tf.ensure_shape(tf.math.top_k(raised, count).indices, [None, count])
+        count = min(_CANDIDATES, self.passages.size)
+        own, best = self.passages.best_of_posts(rough, RESULTS), tf.math.top_k(rough, count).indices
+        is_own = tf.reduce_any(best[:, :, None] == own[:, None], axis=2)
+        others = tf.math.top_k(tf.cast(~is_own, tf.int32), count - own.shape[1]).indices
+        return tf.ensure_shape(tf.concat([own, at(best, others)], 1), [None, count])
 
     def _phrases(self, text: tf.Tensor, candidates: tf.Tensor) -> Columns:
         tokens = tokenize(tf.strings.regex_replace(text, r"""^[\s"'`]+|[\s"'`?]+$""", ""))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import tensorflow as tf
 
-from keras_models.tables import Bag, rows, sums
+from keras_models.tables import Bag, at, rows, sums
 from keras_models.tags.featuriser import Features
 from keras_models.tags.tables import Tables
 
@@ -46,7 +46,7 @@ def similar_posts(
     padding = [[0, 0], [0, POSTS]]
     found = tf.pad(tf.transpose(found, [0, 2, 1]), [[0, 0], *padding])
     likeness, ranks = tf.math.top_k(found, POSTS)
-    return tf.gather(tf.pad(places, padding), ranks, batch_dims=1), likeness > 0
+    return at(tf.pad(places, padding), ranks), likeness > 0
 
 
 def _among(

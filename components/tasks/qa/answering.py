@@ -14,6 +14,7 @@ from components.tasks.qa.samples import samples
 from components.tasks.qa.wording import wording_of
 from components.trainer.job import Job
 from corpora import storage
+from corpora.errors import InputError
 from corpora.questions import is_right
 from keras_models.answering.entities import BLANK_KIND, EntityRanker
 from keras_models.answering.fitting import fit
@@ -30,13 +31,10 @@ _MANY_PASSAGES = 1_000_000
 _WEIGHTS = "scorer_weights.json"
 
 
-def export(
-    job: Job, case: CASE | None, curriculum: Curriculum | None = None
-) -> dict[str, Any] | None:
+def export(job: Job, case: CASE | None, curriculum: Curriculum | None = None) -> dict[str, Any]:
     """Writes the SavedModel, and returns the figures that are recorded with the version.
 
     The model only fills in blanks if the settings want no passages, or the data has no posts.
-    Without a `case` it could then do nothing, and None is returned.
 
     Args:
         case: None for a model that has no entities.
@@ -46,9 +44,13 @@ def export(
     has_passages = settings.passages and "passages" in job.inputs
     stored = StoredPassages(job.inputs["passages"]) if has_passages else None
     if not (stored and (table := stored.table())):
-        if case:
-            qa.export(case, job.model_dir)
-        return {} if case else None
+        if not case:
+            raise InputError(
+                "The training text never mentions any of the answers, so there is no blank to "
+                "learn from.\nCheck that data.entities, or the tags, are spelled as in the text."
+            )
+        qa.export(case, job.model_dir)
+        return {}
     if len(table) > _MANY_PASSAGES:
         _LOG.warning(
             f"The model holds {len(table):,} passages, and each question reads them all. Past "
@@ -89,7 +91,7 @@ def _weigh(
         return {}
     examples = list(labelled.from_user(job.corpus, case))
     if case and curriculum and case.settings.model == "case":
-        if curriculum.is_update and "entities" in served:
+        if curriculum.changes and "entities" in served:
             learnt = served["entities"]
             own = [learnt[scorer.name][BLANK_KIND] for scorer in sums["entities"].scorers]
             sums["entities"].set_weights_of(BLANK_KIND, own)

@@ -19,7 +19,6 @@ from components.trainer import tf_cluster
 from components.trainer.board import Board
 from components.trainer.job import CannotKeepWeights, Job
 from corpora import storage
-from corpora.errors import InputError
 from keras_models.encoder.model import SentenceEncoder
 from keras_models.qa.case import CASE
 from keras_models.qa.features.cooccurrences import Cooccurrences
@@ -100,11 +99,7 @@ def train(job: Job, strategy: tf.distribute.Strategy | None = None) -> None:
 def _without_entities(job: Job) -> None:
     """With no blank to learn from, the model searches and answers, and names nothing."""
     with job:
-        if (figures := answering.export(job, None)) is None:
-            raise InputError(
-                "The training text never mentions any of the answers, so there is no blank to "
-                "learn from.\nCheck that data.entities, or the tags, are spelled as in the text."
-            )
+        figures = answering.export(job, None)
         logging.getLogger("clozeflow").info("The text names no entities, so no CASE is trained.")
         details.write(job.details_dir, {"model": "passages", "history": [], "figures": figures})
 

@@ -17,6 +17,7 @@ Vectors = tuple[Sequence[str], np.ndarray]
 
 _CLOSE = 0.6  # The cosine from which two words are used alike.
 _MOST_OTHERS = 2
+_LONGEST_START = 30
 
 
 def wording_of(corpus: Corpus, vectors: Vectors | None, models: Iterable[Transformer]) -> Wording:
@@ -54,15 +55,16 @@ def other_words(
     word and its short form.
     """
     pairs = [*_both_ways(synonyms)]
-    rows, units = {}, np.zeros(0)
-    if vectors:
-        rows, units = {word: row for row, word in enumerate(vectors[0])}, unit_rows(vectors[1])
-        close = (pair[:2] for pair in close_pairs(*vectors, _CLOSE))
-        pairs += _both_ways(pair for pair in close if _abbreviates(*sorted(pair, key=len)))
+    words, units = (vectors[0], unit_rows(vectors[1])) if vectors else ([], np.zeros(0))
+    rows = {word: row for row, word in enumerate(words)}
 
     def cosine(pair: tuple[str, str]) -> float:
         return float(units[rows[pair[0]]] @ units[rows[pair[1]]]) if rows.keys() >= {*pair} else 0.0
 
+    shortened = ((short, whole) for whole in words for short in _short_forms(whole))
+    if alike := {frozenset(pair) for pair in shortened if cosine(pair) >= _CLOSE}:
+        close = close_pairs(words, units, _CLOSE, frozenset().union(*alike))
+        pairs += _both_ways(pair[:2] for pair in close if frozenset(pair[:2]) in alike)
     related = sorted(_both_ways(lexicon), key=lambda pair: (-cosine(pair), -counts[pair[1]], pair))
     pairs += (pair for pair in related if not counts[pair[0]] or cosine(pair) >= _CLOSE)
     found: dict[str, dict[str, None]] = defaultdict(dict)
@@ -76,10 +78,9 @@ def _both_ways(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     return (own for first, second in pairs for own in ((first, second), (second, first)))
 
 
-def _abbreviates(short: str, whole: str) -> bool:
-    """As `k8s` does `kubernetes`, `repo` `repository`, and `pr` `pull-request`."""
+def _short_forms(whole: str) -> Iterator[str]:
+    """As `k8s` is of `kubernetes`, `repo` of `repository`, and `pr` of `pull-request`."""
     initials = "".join(part[:1] for part in whole.split("-"))
-    if len(short) < 2 or short in COMMON_WORDS:
-        return False
-    is_start = len(short) > 2 and whole.startswith(short) and len(whole) > len(short) + 3
-    return is_start or short in (initials, f"{whole[0]}{len(whole) - 2}{whole[-1]}")
+    starts = (whole[:length] for length in range(3, min(len(whole) - 3, _LONGEST_START)))
+    forms = (initials, f"{whole[:1]}{len(whole) - 2}{whole[-1:]}", *starts)
+    return (short for short in forms if len(short) > 1 and short not in COMMON_WORDS)

@@ -14,13 +14,13 @@ import tensorflow as tf
 from components import progress
 from components.corpus.corpus import Corpus
 from components.corpus.shard import Shard
-from components.corpus.tokens import ranges
 from components.passages.stored import StoredPassages
 from components.tasks.tags import TagsSection, update
 from components.tasks.tags.test_set import COLUMNS, has_own_tags
 from components.trainer.board import Board
 from components.trainer.job import Job
 from corpora import storage
+from keras_models.integer_sets import ranges
 from keras_models.tags.model import Tagger
 from keras_models.tags.posts import Post
 from keras_models.tags.settings import READ_BYTES

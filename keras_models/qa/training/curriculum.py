@@ -87,8 +87,7 @@ class Curriculum:
             self.style = Style.LINK if counts.has_links else Style(totals.argmax())
         self._dev_folds = _dev_folds(counts.examples[self.style])
         sizes = self._posts_and_questions(counts.examples)
-        self._changes, self.learning_rate = changes, settings.learning_rate
-        self.is_update = changes is not None
+        self.changes, self.learning_rate = changes, settings.learning_rate
         self._is_regularised = settings.model == "case" and bool(settings.evidence)
         decay = min(_DECAY * self.blanks_per_step / max(sizes.sum(), 1), _MOST_DECAY)
         self.weight_decay = self._is_regularised * float(decay) / settings.learning_rate
@@ -177,8 +176,8 @@ class Curriculum:
         is_question = (blanks["style"] == Style.QUESTION) & (self.style is Style.QUESTION)
         wanted = (is_question == questions) & ~self._is_dev(blanks)
         chance = self._shares[blanks["style"]] * wanted
-        if self._changes:
-            chance *= np.where(self._changes.is_new(blanks), 1, self._replayed[int(questions)])
+        if self.changes:
+            chance *= np.where(self.changes.is_new(blanks), 1, self._replayed[int(questions)])
         return chance
 
     def _features(self, rows: Arrays) -> Arrays:

@@ -75,7 +75,9 @@ def test_only_the_files_that_changed_are_read(take, tmp_path, monkeypatch):
 
 def test_of_a_file_that_changed_only_the_shard_with_the_edit_is_made(take, monkeypatch):
     made, as_shard = [], parts.as_shard
-    monkeypatch.setattr(parts, "as_shard", lambda rows: made.append(len(rows)) or as_shard(rows))
+    monkeypatch.setattr(
+        parts, "as_shard", lambda rows, *more: made.append(len(rows)) or as_shard(rows, *more)
+    )
     monkeypatch.setattr(parts, "SHARD_CHARACTERS", 4000)
     rows = [{"id": n, "text": f"Post {n} is about sbt.", "tags": ["sbt"]} for n in range(300)]
     take(posts=rows, tasks=["tags"])

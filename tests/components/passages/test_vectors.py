@@ -1,8 +1,7 @@
 import numpy as np
 
-from components.corpus.cache import Cache
+from components.corpus.cache import Cache, key_of, read_table
 from components.passages import vectors
-from components.passages.cutting import key_of
 
 
 class Lengths:
@@ -21,10 +20,13 @@ def test_a_later_run_encodes_only_new_texts_and_forgets_deleted_ones(tmp_path):
         encoder, cache = Lengths(), Cache(str(tmp_path))
         name = vectors.encode("0", texts, lambda: encoder, cache, reuse=True)
         stored = vectors.Vectors([cache.path(name)])
-        assert stored.has(np.array([key_of("bb")])).all() == ("bb" in texts)
+        assert read_table(cache.path(name))["made_from"].to_pylist() == sorted(
+            {*map(key_of, texts)}
+        )
         assert stored.of_texts(texts)[:, 0].tolist() == list(map(len, texts))
         return sorted(encoder.given)
 
     assert run(["a", "bb", "ccc", "bb"]) == ["a", "bb", "ccc"]
     assert run(["dddd", "a", "ccc"]) == ["dddd"]
     assert run(["dddd", "a", "ccc"]) == []
+    assert run(["ccc", "a"]) == []

@@ -42,6 +42,9 @@ def test_common_and_rare_terms_score_by_the_same_formula():
     scores, _ = index(queries(*(sorted(set(terms.tolist())) for terms in documents)))
     np.testing.assert_allclose(scores, (counts > 0) @ weights.T, rtol=1e-3)
     np.testing.assert_allclose(index.own_scores(), np.diag(scores), rtol=1e-4)
+    among = random.integers(200, size=(200, 5), dtype=np.int32)
+    few, _ = index(queries(*(sorted(set(terms.tolist())) for terms in documents)), among=among)
+    np.testing.assert_allclose(few, np.take_along_axis(scores.numpy(), among, 1), rtol=1e-5)
 
 
 def test_a_documents_own_score_is_that_of_its_terms():
