@@ -3,7 +3,8 @@
 from contextlib import closing
 
 from components.evaluator.changes import Changes, find_changes
-from components.evaluator.predictor import Predictor, union
+from components.evaluator.predictions import union
+from components.evaluator.predictor import Predictor
 from components.task import Task
 from corpora.errors import InputError
 from serving.store import Store

@@ -104,6 +104,7 @@ class Corpus:
     def write_splits(self, splits: Splits) -> None:
         splits.save(self._path("splits"))
         self.splits = splits
+        vars(self).pop("held_out", None)
 
     @cached_property
     def splits(self) -> Splits:
@@ -169,6 +170,11 @@ class Corpus:
         own = (entry for entry in self.entries if entry.kind == "posts")
         masks = ((entry, wanted(self.shard(entry, [*columns, "draw"]))) for entry in own)
         return Shard.joined(self.shard(entry).where(mask) for entry, mask in masks if mask.any())
+
+    @cached_property
+    def held_out(self) -> Shard:
+        """The posts from which the tasks make their test sets."""
+        return self.select(lambda shard: shard["held_out"])
 
     def questions(self, held_out: bool = False) -> list[Question]:
         """The user's training questions, on one side of the split."""

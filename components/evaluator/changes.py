@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from components.evaluator.exam import Exam
-from components.evaluator.predictions import Predictions, Row
-from components.evaluator.predictor import Predictor, union
+from components.evaluator.predictions import Predictions, Row, union
+from components.evaluator.predictor import Predictor
 
 Changes = dict[str, Any]
 _LISTS = ("gained", "lost", "newly_right", "newly_wrong", "slices", "neighbors")

@@ -1,7 +1,7 @@
 """How a task's models are scored. The gate, `evaluate` and `diff` all go through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -102,6 +102,8 @@ class Exam(ABC):
         names_are: What `names` lists, in the plural.
         score_name: Which of the `figures` is the score.
         marking: Raised when `mark` changes, so that a version's stored predictions are not reused.
+        abilities: What users can do with a model whatever its weights are, such as "search", and
+            the test of each. A new model must keep them. Quoting is none: it may be turned off.
     """
 
     features: Mapping[str, Any]
@@ -109,6 +111,7 @@ class Exam(ABC):
     names_are = "answers"
     score_name = "accuracy"
     marking = 1
+    abilities: Mapping[str, Callable[[SavedModel], bool]] = {}
 
     @abstractmethod
     def mark(self, model: SavedModel, examples: Sequence[Row]) -> list[Row]:
@@ -150,13 +153,6 @@ class Exam(ABC):
         """The 95% interval of the score."""
         figures = self.figures(predictions)
         return wilson_interval(figures[self.score_name], int(figures["count"]))
-
-    def abilities(self, model: SavedModel) -> set[str]:
-        """What users can do with the model whatever its weights are, such as "search".
-
-        A new model must keep them all. Quoting is not one, since it may always be turned off.
-        """
-        return set()
 
     def summary(self, predictions: Predictions, figures: Figures) -> str:
         """The line that ends a run."""

@@ -5,7 +5,6 @@ import hashlib
 import json
 import logging
 import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -137,10 +136,6 @@ class Executor(BaseBeamExecutor):
             elif not self._lineage.diverged and has_finite_weights(path):
                 candidate = Predictor(task.load_exam(), path)
                 loaded.callback(candidate.model.close)
-                with ThreadPoolExecutor(1) as pool:  # Loading a model keeps only one core busy.
-                    if served:
-                        pool.submit(served.predict, examples)  # If it fails, so does the next call.
-                    candidate.predict(examples)
             gate = Gate(task, self._rules, candidate, examples)
             unfair = self._corpus.summary.get("unfair_versions", {}).get(task.name, [])
             delta = self._delta()
@@ -150,24 +145,28 @@ class Executor(BaseBeamExecutor):
                 return outcome | NOT_SCORED, {}
             findings = chosen.exam.findings(chosen.model, predictions := chosen.predict(examples))
             findings["shown"] = _some_answers(chosen.exam, predictions)
+            both = examples
             if version and served and served is not chosen:
-                changes = find_changes(served, chosen, examples)
+                if is_outdated(version):  # It has not read the text of the new examples.
+                    both = gate.shared_examples(chosen, served) or examples
+                changes = find_changes(served, chosen, both)
                 if is_outdated(version):
                     changes = without_old_text(changes, chosen.exam.names(chosen.model))
                 findings["changes"] = {"old": version, **shortened(changes)}
-            return outcome | self._figures(chosen, served), findings
+            return outcome | self._figures(chosen, served, both), findings
 
     def _delta(self) -> Delta | None:
         then = Fingerprints.read(self._store.details(self._version)) if self._version else None
         now = Fingerprints.read(os.path.join(self._trained, DETAILS))
         return Delta.between(then, now) if then and now else None
 
-    def _figures(self, chosen: Predictor, served: Predictor | None) -> Row:
+    def _figures(self, chosen: Predictor, served: Predictor | None, both: list[Row]) -> Row:
+        """The served version's are over the examples that `both` are compared on."""
         exam, predictions, beside = chosen.exam, chosen.predict(self._examples), None
         predictions.save(own := os.path.join(self._blessing, PREDICTIONS), exam.marking)
         if served:
             beside = os.path.join(self._evaluation, PREDICTIONS)
-            served.predict(self._examples).save(beside, exam.marking)
+            served.predict(both).save(beside, exam.marking)
         with self._make_beam_pipeline() as pipeline:
             task, floor = self._task.name, self._rules.floor
             slicing.analyse(pipeline, task, own, beside, floor, self._evaluation)
@@ -178,7 +177,7 @@ class Executor(BaseBeamExecutor):
         if served:
             found["previous"] = {
                 "version": self._version,
-                **exam.compare(served.predict(self._examples), predictions)._asdict(),
+                **exam.compare(served.predict(both), chosen.predict(both))._asdict(),
                 **slicing.read_figures(self._evaluation, True)._asdict(),
             }
         return found

@@ -9,7 +9,7 @@ from components.evaluator.best import best_version
 from components.evaluator.exam import Comparison
 from components.evaluator.intervals import Z
 from components.evaluator.predictions import Predictions, Row
-from components.evaluator.predictor import Predictor, shared
+from components.evaluator.predictor import Predictor
 from components.task import Metric, Task
 from serving.store.withdrawal import quotes
 
@@ -166,8 +166,8 @@ class Gate:
             else:
                 self._waive()
             return
-        had, has = (self._exam.abilities(each.model) for each in (served, candidate))
-        if lost := sorted(had - has):
+        able = self._exam.abilities.items()  # The served model is loaded only if it must be.
+        if lost := [name for name, can in able if not can(candidate.model) and can(served.model)]:
             self._losses.append(f"It can no longer {' or '.join(lost)}, as version {version} can.")
         then = (record := store.record(version)).get("evaluation", {})
         if then and "text" not in then:
@@ -192,15 +192,22 @@ class Gate:
         earlier = baselines.as_pushed(version)
         if not baselines.is_outdated(version):
             return self._row(candidate, version, earlier, self._examples)
-        both, quick = shared(self._examples, earlier.test_set or []), None
-        scored = self._exam.scored(candidate.predict(self._examples)).examples
-        if len(shared(scored, both)) >= min(len(scored) / 2, _ENOUGH_SHARED):
+        quick = None
+        if (both := self.shared_examples(candidate, earlier)) is not None:
             quick = self._row(candidate, version, earlier, both, "the shared")
             if not is_far and quick["score"] - quick["candidate_score"] <= self._rules.tolerance:
                 return quick
         if refreshed := baselines.refreshed(version):
             return self._row(candidate, version, refreshed, self._examples, "today's text")
         return quick or self._row(candidate, version, earlier, self._examples)
+
+    def shared_examples(self, model: Predictor, earlier: Predictor) -> list[Row] | None:
+        """Today's examples that an earlier version has answered, if they are enough to go by."""
+        now = model.predict(self._examples)
+        both = now.among(earlier.test_set or [])
+        scored = self._exam.scored(now)
+        is_enough = len(scored.among(both.examples)) >= min(len(scored) / 2, _ENOUGH_SHARED)
+        return both.examples if is_enough else None
 
     def _row(
         self,
@@ -225,8 +232,8 @@ class Gate:
 
     def _discount(self, candidate: Predictor, here: Row, then: Row, served: Predictor) -> None:
         """Takes away a lead that may come from having been trained on the examples."""
-        own = served.test_set or []
-        if here["result"] != "failed" or len(shared(self._examples, own)) == len(self._examples):
+        own, now = served.test_set or [], candidate.predict(self._examples)
+        if here["result"] != "failed" or len(now.among(own)) == len(now):
             return
         counts = here["examples"], then["metrics"].get("count", 0)
         # No score's standard error is much over 0.5/√n, and the two exams are independent.
@@ -276,7 +283,8 @@ class Gate:
         predictions, _, score, chance = self._score(model)
         low, high = self._exam.interval(predictions)
         is_level = low <= chance and score <= chance + _NO_LEAD + _ROUNDING
-        return is_level and high < chance + _USEFUL_LEAD and not self._exam.abilities(model.model)
+        is_level &= high < chance + _USEFUL_LEAD
+        return is_level and not any(can(model.model) for can in self._exam.abilities.values())
 
     def _below_floor(self, model: Predictor) -> list[str]:
         score, floor = self._score(model), self._task.floor

@@ -40,6 +40,11 @@ class Predictions:
         rows = np.flatnonzero(wanted)
         return type(self)([self.examples[i] for i in rows], [self.results[i] for i in rows])
 
+    def among(self, examples: list[Row]) -> Self:
+        """The rows whose examples another test set has too."""
+        keys = set(map(key_of, examples))
+        return self.where(np.array([key_of(example) in keys for example in self.examples], bool))
+
     @classmethod
     def joined(cls, by_model: Iterable[Self]) -> Self:
         whole = cls([], [])
@@ -57,3 +62,12 @@ class Predictions:
         """Saved predictions, and the `Exam.marking` by which they were scored."""
         stored = json.loads(gzip.decompress(storage.read_bytes(path)))
         return cls(stored["examples"], stored["marks"]), stored["marking"]
+
+
+def union(*test_sets: Iterable[Row]) -> list[Row]:
+    """The distinct examples of several test sets."""
+    return list({key_of(example): example for each in test_sets for example in each}.values())
+
+
+def key_of(example: Row) -> str:
+    return json.dumps(example, sort_keys=True)

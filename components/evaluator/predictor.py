@@ -1,6 +1,5 @@
 """A model under evaluation, which never answers the same example twice."""
 
-import json
 import os
 import zlib
 from collections.abc import Iterable
@@ -8,7 +7,7 @@ from typing import Self
 
 from components.corpus.tf_examples import read_examples
 from components.evaluator.exam import Exam, SavedModel
-from components.evaluator.predictions import PREDICTIONS, Predictions, Row
+from components.evaluator.predictions import PREDICTIONS, Predictions, Row, key_of
 from components.task import Task
 from corpora import storage
 from serving.store import Store
@@ -45,14 +44,14 @@ class Predictor:
             predictor.test_set = [{**features, **example} for example in predictions.examples]
             if marking == predictor.exam.marking:
                 predictor._results = dict(
-                    zip(map(_key, predictor.test_set), predictions.results, strict=True)
+                    zip(map(key_of, predictor.test_set), predictions.results, strict=True)
                 )
         elif split := _split_in_artifacts(task, store.output, record):
             predictor.test_set = _filled_in(list(read_examples(split, features)), now)
         return predictor
 
     def predict(self, examples: list[Row]) -> Predictions:
-        keys = list(map(_key, examples))
+        keys = list(map(key_of, examples))
         new = {
             key: row for key, row in zip(keys, examples, strict=True) if key not in self._results
         }
@@ -61,26 +60,11 @@ class Predictor:
         return Predictions(examples, [self._results[key] for key in keys])
 
 
-def union(*test_sets: Iterable[Row]) -> list[Row]:
-    """The distinct examples of several test sets."""
-    return list({_key(example): example for each in test_sets for example in each}.values())
-
-
-def shared(examples: list[Row], others: list[Row]) -> list[Row]:
-    """The examples that another test set has too."""
-    keys = set(map(_key, others))
-    return [example for example in examples if _key(example) in keys]
-
-
-def _key(example: Row) -> str:
-    return json.dumps(example, sort_keys=True)
-
-
 def _filled_in(old: list[Row], now: Iterable[Row]) -> list[Row]:
     """Gives the first release's examples the features that they lack, such as their thread."""
     kept = {key for example in old for key, value in example.items() if value}
-    same = {_key({key: example[key] for key in kept}): example for example in now}
-    return [same.get(_key({key: example[key] for key in kept}), example) for example in old]
+    same = {key_of({key: example[key] for key in kept}): example for example in now}
+    return [same.get(key_of({key: example[key] for key in kept}), example) for example in old]
 
 
 def _split_in_artifacts(task: Task, output: str, record: Record) -> str | None:

@@ -39,6 +39,7 @@ def analyse(
 
     Args:
         candidate, served: Saved predictions. Beam is slow to carry data that is part of its graph.
+            The served model's may be of only some of the examples.
     """
     exam: Exam = tasks()[task].load_exam()
     paths = {"": candidate}
@@ -81,9 +82,8 @@ def _slices(paths: dict[str, str], exam: Exam) -> Iterator[dict[str, Any]]:
     # Both models are sliced as the candidate sees the examples, so that rows compare.
     for feature, values in exam.slices(candidate).items():
         for value in filter(str, np.unique(values)):
-            parts = {
-                name: predictions.where(values == value) for name, predictions in by_model.items()
-            }
+            own = candidate.where(values == value).examples
+            parts = {name: predictions.among(own) for name, predictions in by_model.items()}
             yield {
                 tfma.SLICE_KEY_TYPES_KEY: [((feature, str(value)),)],
                 tfma.PREDICTIONS_KEY: parts,
@@ -124,9 +124,8 @@ class _Gather(beam.CombineFn):
         by_model = {model: Predictions.joined(part[model] for part in parts) for model in parts[0]}
         output = {}
         for model, predictions in by_model.items():
-            beside = self._exam.figures_beside(
-                predictions, by_model.get(tfma.BASELINE_KEY, predictions)
-            )
+            served = by_model.get(tfma.BASELINE_KEY, predictions)
+            beside = self._exam.figures_beside(predictions.among(served.examples), served)
             for name, value in (self._exam.figures(predictions) | beside).items():
                 # TFMA matches a threshold given by name only to a key that has no weighting.
                 key = tfma.metrics.MetricKey(name, model_name=model, example_weighted=None)

@@ -43,7 +43,7 @@ class WordPairs(TestSet):
 
     def _sentences(self) -> list[list[str]]:
         corpus = self.data.corpus
-        if not (posts := corpus.select(lambda shard: shard["held_out"])):
+        if not (posts := corpus.held_out):
             questions = [*self.data.tables.eval_questions, *corpus.questions(held_out=True)]
             posts = Shard.of([Post(question.text) for question in questions])
         documents = Documents(posts, corpus.catalogue)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ _OF_ENTITY = {"prediction": "", "confidence": 0.0, "answered": False, "rank": 0}
 _OF_ENTITY |= {"baseline_rank": 0, "answer_count": 0, "context_seen": False}
 _OF_EXCERPT = ("excerpt", "source_ids", "source_passages", "answered", "confidence", "short")
 _NO_ANSWER = "(no answer)"
+_Way = Callable[[SavedModel, list[Row]], list[Row]]
 _CLEAR_LOSS = 0.1  # On the made examples, which are few and easy.
 
 
@@ -40,6 +42,10 @@ def as_example(question: Question) -> Row:
     }
 
 
+def _searches(model: SavedModel) -> bool:
+    return "search" in model.signatures and not model.call("search", [{"text": "a"}])[0]["problem"]
+
+
 class QAExam(Exam):
     """A question is right if its `rank` is 1, or if it has no answer and is declined.
 
@@ -53,16 +59,16 @@ class QAExam(Exam):
     unit = "questions"
     names_are = "entities"
     marking = 2
+    abilities = {"search": _searches}
 
     def mark(self, model: SavedModel, examples: Sequence[Row]) -> list[Row]:
-        ways = [_way_to_mark(row) for row in examples]
-        results = {
-            way: iter(
-                way(model, [row for row, own in zip(examples, ways, strict=True) if own is way])
-            )
-            for way in dict.fromkeys(ways)
-        }
-        marks, quotes = [_OF_ENTITY | next(results[way]) for way in ways], _quotes(model)
+        def marks_by(way: _Way) -> Iterator[Row]:
+            return iter(way(model, [row for row in examples if _way_to_mark(row) is way]))
+
+        ways, quotes = list(map(_way_to_mark, examples)), _quotes(model)
+        with ThreadPoolExecutor() as pool:  # A signature's first call keeps one core busy.
+            results = dict(zip(used := set(ways), pool.map(marks_by, used), strict=True))
+        marks = [_OF_ENTITY | next(results[way]) for way in ways]
         for row, mark in zip(examples, marks, strict=True):
             mark["judged"] = bool(row["sources"] or row["holds"])
             mark["answerable"] = bool(row["answer"]) or mark["judged"]
@@ -70,11 +76,6 @@ class QAExam(Exam):
             mark["points"] = int(mark["rank"] == 1 if mark["answerable"] else not mark["answered"])
             mark["quotes"] = quotes
         return marks
-
-    def abilities(self, model: SavedModel) -> set[str]:
-        if "search" not in model.signatures:
-            return set()
-        return set() if model.call("search", [{"text": "a"}])[0]["problem"] else {"search"}
 
     def scored(self, predictions: Predictions) -> Predictions:
         is_made = predictions["made"] != ""
@@ -188,7 +189,7 @@ class QAExam(Exam):
         return _measured(super().overall(kind, files))
 
 
-def _way_to_mark(example: Row) -> Callable[[SavedModel, list[Row]], list[Row]]:
+def _way_to_mark(example: Row) -> _Way:
     if example["made"] == SEARCH:
         return _by_search
     return _by_excerpt if example["sources"] or example["holds"] else _by_entity

@@ -72,7 +72,7 @@ class Questions(TestSet):
         data, corpus = self.data, self.data.corpus
         self.questions += sorted(corpus.questions(held_out=True), key=repr)
         if self._from_threads:
-            self.questions += self._made(corpus.select(lambda shard: shard["held_out"]))
+            self.questions += self._made(corpus.held_out)
             is_wiki = data.proposals or any(home.is_page for home in data.survey.homes.values())
             if not self.questions and is_wiki and data.survey.counts["posts"] < _FEW_POSTS:
                 # A first try on a handful of pages should give a model. `warnings` says that

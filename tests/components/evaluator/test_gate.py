@@ -27,6 +27,7 @@ class TableExam(Exam):
 
     features = {"number": 0.0}
     unit, names_are = "questions", "entities"
+    abilities = {"search": lambda model: table(model.path)["searches"]}
 
     def mark(self, model, examples):
         own = table(model.path)
@@ -35,9 +36,6 @@ class TableExam(Exam):
 
     def names(self, model):
         return range(table(model.path)["pages"])
-
-    def abilities(self, model):
-        return {"search"} if table(model.path)["searches"] else set()
 
     def chance(self, predictions):
         return 1 / 50

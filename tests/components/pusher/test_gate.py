@@ -9,7 +9,11 @@ import tensorflow_model_analysis as tfma
 
 from clozeflow.commands.diff import diff
 from clozeflow.terminal import summary
+from components.corpus.corpus import Corpus
+from components.evaluator import exam
+from components.tasks.qa.exam import QAExam
 from corpora.errors import InputError
+from serving.runtime import Runtime
 from serving.store import Store
 from tfx_pipeline.clean import free_artifacts
 from tfx_pipeline.layout import Layout
@@ -153,3 +157,19 @@ def test_clean_keeps_the_last_run_cached_and_the_models_served(gate, tmp_path):
     assert analyses() == []
     assert gate.run(new)["embeddings"]["verdict"] == "unchanged"
     assert gate.served("embeddings") == ["1", "2"]
+
+
+def test_an_update_does_not_examine_the_served_version_again(gate, monkeypatch):
+    gate.run(None, gate.qa("old", [1, 2, 1, 0]))
+    gate.questions += [gate.questions[0] | {"question": f"1 _blank_ {n}"} for n in range(10)]
+    corpus = Corpus(str(gate.inputs / "corpus"))
+    corpus.write("summary", (corpus.summary | {"text": "edited"}).items())
+    loaded = []
+    monkeypatch.setitem(QAExam.abilities, "search", lambda model: True)
+    monkeypatch.setattr(exam, "Runtime", lambda path: loaded.append(path) or Runtime(path))
+    result = gate.run(None, new := gate.qa("new", [1, 1, 1, 0]))["qa"]
+    assert loaded == [new / "Format-Serving"]
+    assert (result["verdict"], result["score"]) == ("pushed", (30 + 10) / 50)
+    previous = [result["previous"][key] for key in ("score", "candidate_score", "examples")]
+    assert previous == [20 / 40, 30 / 40, 40]
+    assert result["previous"]["slices"]["answer_frequency"]["5-19"]["accuracy"] == 0.5

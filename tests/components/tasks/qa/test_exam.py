@@ -102,7 +102,9 @@ def test_losing_search_is_a_large_loss_and_losing_quotes_is_none():
     assert (unquoted.score, unquoted.candidate_score) == (1, 1)
     blind = exam.compare(whole, marked(Reading(quotes=False, searches=False), examples))
     assert (blind.score, blind.candidate_score, blind.examples) == (1, 0, 20)
-    assert exam.abilities(Reading()) - exam.abilities(Reading(searches=False)) == {"search"}
+    assert exam.abilities["search"](Reading()) and not exam.abilities["search"](
+        Reading(searches=False)
+    )
     assert exam.figures(whole)["count"] == 1100
     assert exam.figures(marked(Reading(), examples[1100:]))["count"] == 20
 
