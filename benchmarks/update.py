@@ -125,8 +125,7 @@ class Earlier(Transformed):
         return np.unique(np.concatenate([batch["group"] for batch in self.batches()]))
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        batches = ({k: own for k, own in b.items() if k != "thread"} for b in self.batches())
-        parts = [cooccurrences.count(batch, self.answer_count) for batch in batches]
+        parts = [cooccurrences.count(batch, self.answer_count) for batch in self.batches()]
         return cooccurrences.merge(parts)._asdict()
 
 

@@ -2,9 +2,10 @@
 
 import gzip
 import hashlib
+import itertools
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,17 +19,15 @@ from corpora import storage
 from keras_models.integer_sets import are_among
 
 HASHES = "inventory.npz"
-NAMES = "inventory.json.gz"
-_COLUMNS = ["id", "key", "digest", "group", "tokens", "tags", "mentions"]
+NAMES = "inventory.jsonl.gz"
+_NAMES_A_LINE = 4096
+_COLUMNS = ["key", "digest", "group", "tokens", "tags", "mentions"]
 _SAMPLES, _SPAN = 4, 3
 _PRIME = np.uint32(16_777_619)
 
-Names = dict[str, list[str]]
-"""The `posts`' ids, the `entities` and the `tags`, in an inventory's order."""
-
 
 class Inventory(NamedTuple):
-    """It holds no text, so it is published with a version. Its `Names` are not.
+    """It holds no text, so it is published with a version. The file of `NAMES` is not.
 
     Attributes:
         key, digest, group: Of each post, as in `records.as_shard`.
@@ -48,8 +47,9 @@ class Inventory(NamedTuple):
     private: np.ndarray
 
     @classmethod
-    def of(cls, corpus: Corpus, private: int = 0) -> tuple[Self, Names]:
-        parts, ids = [], list[str]()
+    def take(cls, corpus: Corpus, private: int = 0) -> Self:
+        """Writes both files into the corpus's folder."""
+        parts, count = [], 0
         tagged, named = dict[str, int](), dict[str, int]()
         for shard in _shards(corpus):
             (tags, splits), (links, ends) = shard.lists("tags"), shard.lists("mentions")
@@ -58,9 +58,9 @@ class Inventory(NamedTuple):
                 (named, links.field("entity"), ends),
                 (named, shard.table["defines"], np.arange(len(shard) + 1)),
             ):
-                rows = len(ids) + owners(bounds, np.arange(len(names)))
+                rows = count + owners(bounds, np.arange(len(names)))
                 found.update(zip(names.to_pylist(), rows.tolist(), strict=True))
-            ids += shard["id"].tolist()
+            count += len(shard)
             hashes = (shard[name] for name in cls._fields[:3])
             parts.append([*hashes, _sampled(shard), np.diff(splits) > 0])
         named = {name: named.get(name, tagged.get(name, -1)) for name in corpus.catalogue.answers}
@@ -70,17 +70,15 @@ class Inventory(NamedTuple):
         )
         columns = map(np.concatenate, zip(*parts, strict=True))
         inventory = cls._make([*columns, *tables, np.array(private)])
-        return inventory, {"posts": ids, "entities": [*named], "tags": [*tagged]}
+        storage.write_arrays(os.path.join(corpus.uri, HASHES), inventory._asdict())
+        ids = (own for shard in _shards(corpus, ["id"]) for own in shard["id"])
+        _write_names(corpus.uri, {"posts": ids, "entities": named, "tags": tagged})
+        return inventory
 
     @classmethod
     def read(cls, folder: str) -> Self | None:
         path = os.path.join(folder, HASHES)
         return cls(**storage.read_arrays(path)) if storage.is_file(path) else None
-
-    def write(self, folder: str, names: Names) -> None:
-        storage.write_arrays(os.path.join(folder, HASHES), self._asdict())
-        packed = gzip.compress(json.dumps(names).encode(), 1, mtime=0)
-        storage.write_bytes(os.path.join(folder, NAMES), packed)
 
     def text_hash(self) -> str:
         """The same for the same posts and entities, in whatever order or files they come."""
@@ -88,9 +86,20 @@ class Inventory(NamedTuple):
         return hashlib.sha256(np.sort(hashes).tobytes()).hexdigest()[:16]
 
 
-def read_names(folder: str) -> Names:
-    path = os.path.join(folder, NAMES)
-    return json.loads(gzip.decompress(storage.read_bytes(path))) if storage.is_file(path) else {}
+def read_names(folder: str, kind: str) -> list[str]:
+    """The `posts`' ids, the `entities` or the `tags`, in the inventory's order, if kept."""
+    if not storage.is_file(path := os.path.join(folder, NAMES)):
+        return []
+    lines = gzip.decompress(storage.read_bytes(path)).splitlines()
+    return [name for own, names in map(json.loads, lines) if own == kind for name in names]
+
+
+def _write_names(folder: str, kinds: Mapping[str, Iterable[str]]) -> None:
+    with storage.create(os.path.join(folder, NAMES)) as file:
+        for kind, names in kinds.items():
+            stream = iter(names)
+            while chunk := list(itertools.islice(stream, _NAMES_A_LINE)):
+                file.write(gzip.compress(f"{json.dumps([kind, chunk])}\n".encode(), 1, mtime=0))
 
 
 def occur(trigrams: np.ndarray, corpus: Corpus, unchanged: np.ndarray) -> np.ndarray:
@@ -104,10 +113,10 @@ def occur(trigrams: np.ndarray, corpus: Corpus, unchanged: np.ndarray) -> np.nda
     return is_found[places].reshape(trigrams.shape)
 
 
-def _shards(corpus: Corpus) -> Iterator[Shard]:
+def _shards(corpus: Corpus, columns: list[str] = _COLUMNS) -> Iterator[Shard]:
     """Where the data has no posts, its training questions stand for them."""
     has_posts = any(entry.kind == "posts" for entry in corpus.entries)
-    return corpus.read(_COLUMNS, "posts" if has_posts else "questions")
+    return corpus.read(columns, "posts" if has_posts else "questions")
 
 
 def _trigrams(shard: Shard) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Whether an export looks damaged, beside the text that is served."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from components.corpus.corpus import Corpus
-from components.corpus.inventory import Inventory, Names, occur, read_names
+from components.corpus.inventory import Inventory, occur, read_names
 from components.corpus.splits import group
 from corpora import storage
 from corpora.errors import DamagedExport
@@ -30,7 +30,7 @@ def check(output: str, corpus: Corpus, now: Inventory, data: dict[str, Any], lis
     for store, record in sorted(pushed, key=lambda pair: pair[1].get("pushed_at", ""))[::-1]:
         notes = record and store.notes(record["evaluation"]["model_hash"])
         if notes and (then := Inventory.read(os.path.join(notes, DETAILS))):
-            losses += vanished(then, read_names(notes), now, corpus, listed)
+            losses += vanished(then, notes, now, corpus, listed)
             break
     else:
         if pushed and storage.is_file(path := os.path.join(output, "metrics.json")):
@@ -50,9 +50,13 @@ def check(output: str, corpus: Corpus, now: Inventory, data: dict[str, Any], lis
 
 
 def vanished(
-    then: Inventory, names: Names, now: Inventory, corpus: Corpus, listed: bool
+    then: Inventory, notes: str, now: Inventory, corpus: Corpus, listed: bool
 ) -> Iterator[str]:
-    """A sentence for each kind of thing of which a large share is gone."""
+    """A sentence for each kind of thing of which a large share is gone.
+
+    Args:
+        notes: The folder that has the names of `then`.
+    """
     has_id, is_same = then.key != then.digest, np.isin(then.digest, now.digest)
     keeps_id, found = np.isin(then.key, now.key), np.ones(len(then.key))
     # Its words find a post that was edited, moved or split, whatever became of its id.
@@ -68,7 +72,7 @@ def vanished(
             which, fate = is_lost & keeps_id, "have lost their text, or it has turned to rubbish"
         else:
             which, fate = ~is_same & ~keeps_id, "are gone"
-        yield f"{lost:,} of the {had:,} posts {fate}{_such_as(names.get('posts'), which)}."
+        yield f"{lost:,} of the {had:,} posts {fate}{_such_as(notes, 'posts', which)}."
         return
 
     # A name may go with the posts that had it. The last place is for a name that none had.
@@ -79,7 +83,7 @@ def vanished(
         is_gone = ~np.isin(hashes, np.append(known, renamed))
         is_gone &= stays[posts] | (listed and kind == "entities")
         if _is_large(is_gone.sum(), len(hashes)):
-            example = _such_as(names.get(kind), is_gone)
+            example = _such_as(notes, kind, is_gone)
             yield f"{is_gone.sum():,} of the {len(hashes):,} {kind} are gone{example}."
     tagged = int(then.is_tagged.sum())
     if _is_large(bare := int(np.sum(then.is_tagged & stays[:-1]) - now.is_tagged.sum()), tagged):
@@ -90,6 +94,7 @@ def _is_large(lost: Any, had: int) -> bool:
     return bool(lost > max(_LARGE_SHARE * had, 1))
 
 
-def _such_as(names: Sequence[str] | None, which: np.ndarray) -> str:
+def _such_as(notes: str, kind: str, which: np.ndarray) -> str:
+    names = read_names(notes, kind)
     shown = [repr(names[place]) for place in np.flatnonzero(which)[:_NAMED]] if names else []
     return f", such as {', '.join(shown)}" if shown else ""

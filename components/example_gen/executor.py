@@ -34,11 +34,10 @@ class Executor(BeamExecutor):
         map_over = functools.partial(self.map, uri)
         intake = Intake(settings, folders, uri, map_over, fingerprint.rpartition("-")[2])
         corpus = intake.corpus
-        inventory, names = Inventory.of(corpus, intake.rejects.private)
+        inventory = Inventory.take(corpus, intake.rejects.private)
         if not settings.accepts_losses:
             output, listed = os.path.dirname(folders.serving), bool(settings.data.entities)
             damage.check(output, corpus, inventory, counts(intake), listed)
-        inventory.write(uri, names)
         summary = intake.split() | {"text": inventory.text_hash()}
         if intake.problems:
             raise InputError("\n".join(intake.problems))

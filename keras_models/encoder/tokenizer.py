@@ -13,6 +13,7 @@ import tensorflow_text as tf_text
 
 from keras_models.encoder.architecture import AddedToken, Architecture
 from keras_models.encoder.sentence_pieces import NUL, model_proto
+from keras_models.tables import owners
 from keras_models.text.tokenizer import CUT, split_at_cuts
 
 # Prose has four or five bytes a token. The bound keeps a huge text from costing more than a page.
@@ -117,9 +118,7 @@ class Tokenizer:
         else:
             # Made inside the graph that uses it, its resource needs no module to track it.
             ids = tf_text.SentencepieceTokenizer(self._sentence_pieces).tokenize(texts)
-        ends = tf.cast(ids.row_splits[1:], tf.int32)
-        places = tf.searchsorted(ends, tf.range(tf.size(ids.values)), side="right")
-        return ids.values, tf.gather(rows, places)
+        return ids.values, tf.gather(rows, owners(ids))
 
     @functools.cached_property
     def _word_pieces(self) -> tf_text.FastWordpieceTokenizer:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import tensorflow as tf
 
+from keras_models.tables import owners
 from keras_models.text.tokenizer import normalize, tokenize
 
 
@@ -90,8 +91,7 @@ class NameFinder(tf.Module):
         is_name, goes_on = tf.constant(self._is_name), tf.constant(self._goes_on)
         parts = tf.strings.regex_replace(tokens.values, "-", " ")
         positions = tf.range(tf.size(parts))
-        row_ends = tf.cast(tokens.row_limits(), tf.int32)
-        row_end = tf.gather(row_ends, tf.searchsorted(row_ends, positions, side="right"))
+        row_end = tf.gather(tf.cast(tokens.row_limits(), tf.int32), owners(tokens))
 
         def step(
             starts: tf.Tensor, keys: tf.Tensor, size: tf.Tensor, nodes: tf.Tensor, sizes: tf.Tensor

@@ -57,7 +57,7 @@ def empty(answer_count: int) -> Cooccurrences:
 def count(documents: Documents, answer_count: int) -> Cooccurrences:
     """Counts every table over a batch of documents."""
     total = empty(answer_count)
-    blanks = windows.as_arrays(windows.find_blanks(documents, answer_count))
+    blanks = windows.as_arrays(windows.blanks_in(documents, answer_count))
     found = [*_tag_cells(documents, answer_count), *_blank_cells(blanks)]
     cells, counts = np.unique(np.concatenate(found), return_counts=True)
     np.add.at(total.examples, (blanks["style"], blanks["fold"]), 1)

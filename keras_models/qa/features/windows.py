@@ -46,6 +46,11 @@ class Style(enum.IntEnum):
     QUESTION = 2
 
 
+def blanks_in(documents: Documents, answer_count: int) -> Columns:
+    """`find_blanks`, for documents that may have further features."""
+    return find_blanks({name: documents[name] for name in DOCUMENTS}, answer_count)
+
+
 def as_arrays(columns: Columns) -> Arrays:
     return {name: column.numpy() for name, column in columns.items()}
 

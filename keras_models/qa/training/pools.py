@@ -43,7 +43,7 @@ class Pools:
 
     def __init__(self, documents: tf.data.Dataset, answer_count: int) -> None:
         def blanks(batch: Documents) -> Columns:
-            found = windows.find_blanks({n: batch[n] for n in windows.DOCUMENTS}, answer_count)
+            found = windows.blanks_in(batch, answer_count)
             return {n: c if c.dtype == tf.bool else tf.cast(c, tf.int32) for n, c in found.items()}
 
         # A pass may start inside an op, which holds one of TensorFlow's shared threads.

@@ -38,7 +38,9 @@ def losses(tmp_path):
             return write_corpus(tmp_path / name, [records], Catalogue(map(Entity, entities)))
 
         old, new = corpus("then", then, ENTITIES), corpus("now", now, entities)
-        found = vanished(*Inventory.of(old), Inventory.of(new, private)[0], new, listed=True)
+        found = vanished(
+            Inventory.take(old), old.uri, Inventory.take(new, private), new, listed=True
+        )
         return " ".join(found)
 
     return losses
