@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from keras_models.tables import Bag, SparseTable, owners, rows
 from keras_models.text.synonyms import Synonyms
+from serving.export import strings
 
 WIDTH = 10
 BUCKETS = 8192
@@ -40,7 +41,7 @@ class NearNames(tf.Module):
         self.names = tf.Variable(names, trainable=False)
         self.features = SparseTable(letter_features(names).to_scipy(BUCKETS).T)
 
-    @tf.function(input_signature=[tf.TensorSpec([None], tf.string, name="name")])
+    @tf.function(input_signature=strings("name"), autograph=False)
     def __call__(self, name: tf.Tensor) -> dict[str, tf.Tensor]:
         name = self.synonyms(tf.strings.lower(name, encoding="utf-8"))
         scores, ids = tf.math.top_k(self.features.times(letter_features(name)), WIDTH)

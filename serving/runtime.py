@@ -50,8 +50,9 @@ class Runtime:
         self._on_this_thread = tf.compat.v1.RunOptions(inter_op_thread_pool=-1)
         config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
         config.gpu_options.allow_growth = True
-        # A second round doubles the wait for a signature's first answer, and speeds up no other.
-        config.graph_options.rewrite_options.meta_optimizer_iterations = 1
+        # Folding, or a second round, slows a signature's first answer and speeds up no other.
+        rewrites = config.graph_options.rewrite_options
+        rewrites.meta_optimizer_iterations, rewrites.constant_folding = 1, rewrites.OFF
         config.intra_op_parallelism_threads = op_threads
         self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
         try:

@@ -54,7 +54,7 @@ class Cache(NamedTuple):
     def before(self, name: str) -> pa.Table | None:
         """The newest table in the folder where this one is to go."""
         files = storage.snapshot(folder := os.path.dirname(self.path(name)))
-        tables = [(time, own) for own, (_, time) in files.items()]
+        tables = [(time, own) for own, (_, time) in files.items() if own.endswith(".parquet")]
         return read_table(os.path.join(folder, max(tables)[1])) if tables else None
 
     def lend(self, artifact: str, names: Iterable[str]) -> None:

@@ -133,7 +133,7 @@ class Exam(ABC):
         return {"count": len(predictions), self.score_name: mean(predictions["points"])}
 
     def figures_beside(self, predictions: Predictions, served: Predictions) -> Figures:
-        """Any figures that depend on how the served version did on the same examples."""
+        """Any figures that depend on how the served version did, on these or some of them."""
         return {}
 
     def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:

@@ -204,10 +204,11 @@ class Gate:
     def shared_examples(self, model: Predictor, earlier: Predictor) -> list[Row] | None:
         """Today's examples that an earlier version has answered, if they are enough to go by."""
         now = model.predict(self._examples)
-        both = now.among(earlier.test_set or [])
+        both = now.where(now.are_among(earlier.test_set or [])).examples
         scored = self._exam.scored(now)
-        is_enough = len(scored.among(both.examples)) >= min(len(scored) / 2, _ENOUGH_SHARED)
-        return both.examples if is_enough else None
+        return (
+            both if scored.are_among(both).sum() >= min(len(scored) / 2, _ENOUGH_SHARED) else None
+        )
 
     def _row(
         self,
@@ -233,7 +234,7 @@ class Gate:
     def _discount(self, candidate: Predictor, here: Row, then: Row, served: Predictor) -> None:
         """Takes away a lead that may come from having been trained on the examples."""
         own, now = served.test_set or [], candidate.predict(self._examples)
-        if here["result"] != "failed" or len(now.among(own)) == len(now):
+        if here["result"] != "failed" or now.are_among(own).all():
             return
         counts = here["examples"], then["metrics"].get("count", 0)
         # No score's standard error is much over 0.5/√n, and the two exams are independent.

@@ -40,10 +40,10 @@ class Predictions:
         rows = np.flatnonzero(wanted)
         return type(self)([self.examples[i] for i in rows], [self.results[i] for i in rows])
 
-    def among(self, examples: list[Row]) -> Self:
-        """The rows whose examples another test set has too."""
+    def are_among(self, examples: list[Row]) -> np.ndarray:
+        """Which of the examples another test set has too."""
         keys = set(map(key_of, examples))
-        return self.where(np.array([key_of(example) in keys for example in self.examples], bool))
+        return np.array([key_of(example) in keys for example in self.examples], bool)
 
     @classmethod
     def joined(cls, by_model: Iterable[Self]) -> Self:

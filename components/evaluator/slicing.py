@@ -80,10 +80,10 @@ def _slices(paths: dict[str, str], exam: Exam) -> Iterator[dict[str, Any]]:
     candidate, *_ = by_model.values()
     yield {tfma.SLICE_KEY_TYPES_KEY: [()], tfma.PREDICTIONS_KEY: by_model}
     # Both models are sliced as the candidate sees the examples, so that rows compare.
+    has = {name: candidate.are_among(own.examples) for name, own in by_model.items()}
     for feature, values in exam.slices(candidate).items():
         for value in filter(str, np.unique(values)):
-            own = candidate.where(values == value).examples
-            parts = {name: predictions.among(own) for name, predictions in by_model.items()}
+            parts = {name: own.where(values[has[name]] == value) for name, own in by_model.items()}
             yield {
                 tfma.SLICE_KEY_TYPES_KEY: [((feature, str(value)),)],
                 tfma.PREDICTIONS_KEY: parts,
@@ -125,7 +125,7 @@ class _Gather(beam.CombineFn):
         output = {}
         for model, predictions in by_model.items():
             served = by_model.get(tfma.BASELINE_KEY, predictions)
-            beside = self._exam.figures_beside(predictions.among(served.examples), served)
+            beside = self._exam.figures_beside(predictions, served)
             for name, value in (self._exam.figures(predictions) | beside).items():
                 # TFMA matches a threshold given by name only to a key that has no weighting.
                 key = tfma.metrics.MetricKey(name, model_name=model, example_weighted=None)

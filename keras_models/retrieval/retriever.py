@@ -73,6 +73,10 @@ class Retriever(tf.Module):
         self.speller = Speller(wording, language) if wording else None
         self.total = Exported(PassageScorer.sum_of(has_encoder=bool(encoder)))
         self.rows_at_once = min(max(_CELLS // len(passages), 1), _MOST_ROWS)
+        # A function, so that the graph holds it once for searches and questions.
+        shapes = ([None], tf.string), ([None, self.passages.posts.size], tf.bool), ([None], tf.bool)
+        specs = [tf.TensorSpec(*own) for own in shapes]
+        self._find = tf.function(self._found, input_signature=specs, autograph=False)
 
     def mended(self, text: tf.Tensor) -> tf.Tensor:
         if not self.speller:
@@ -93,6 +97,11 @@ class Retriever(tf.Module):
             `closeness`, and which `is_seen`. And what was found on the way: the query's `words`,
             `terms` and `vector`, and every passage's `by_words`, `cosines` and whether `hidden`.
         """
+        return self._find(text, hidden, tf.broadcast_to(is_sentence, tf.shape(text)))
+
+    def _found(
+        self, text: tf.Tensor, hidden: tf.Tensor, is_sentence: tf.Tensor
+    ) -> tuple[Columns, Columns]:
         index, words = self.passages, words_of(text)
         terms = terms_of(without_stop_words(words, self.language), self.language)
         length = tf.cast(terms.row_lengths(), tf.float32)

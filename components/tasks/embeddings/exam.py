@@ -57,9 +57,8 @@ class VectorsExam(Exam):
         return {"score": score, "coverage": mean(known), "count": int(known.sum())}
 
     def figures_beside(self, predictions: Predictions, served: Predictions) -> Figures:
-        return {
-            "compared": _mean_score(*(column[served["known"]] for column in _columns(predictions)))
-        }
+        known = predictions.are_among(served.where(served["known"]).examples)
+        return {"compared": _mean_score(*(column[known] for column in _columns(predictions)))}
 
     def slices(self, predictions: Predictions) -> dict[str, np.ndarray]:
         return {"test": predictions["test"]}
