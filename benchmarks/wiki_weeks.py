@@ -5,6 +5,7 @@ python -m benchmarks.wiki_weeks --data ../shared/data [--weeks 10] [--pages 40] 
 The wiki is the start of the manual. Each week a further page of it is added, one is deleted and two
 lose a paragraph. One week renames the folder, and one adds a footer to every page. It fails if a
 week is refused, search misses the new page or finds the deleted one, or damage is let through.
+A cold run on the last week's text shows what the updates have cost.
 """
 
 import argparse
@@ -26,9 +27,9 @@ RENAMED_IN, FOOTER_IN = 3, 6
 TASKS = ["embeddings", "qa"]
 
 
-def run(work: Path) -> Result:
+def run(work: Path, **settings: object) -> Result:
     data = {"posts": [str(work / "wiki")], "propose_entities": True}
-    return run_here({"output": str(work / "out"), "models": TASKS, "data": data})
+    return run_here({"output": str(work / "out"), "models": TASKS, "data": data, **settings})
 
 
 def add(source: Path, folder: Path) -> str:
@@ -59,9 +60,17 @@ def week(number: int, work: Path, new: Path) -> bool:
     began, result = time.process_time(), run(work)
     seconds = time.process_time() - began
     has_new, has_old = finds(work, name, new.read_text()), finds(work, gone.name, old_text)
-    verdicts = (f"{result.metrics[t]['verdict']} ({result.metrics[t]['score']:.3f})" for t in TASKS)
-    print_row(str(number), *verdicts, str(has_new), str(has_old), f"{seconds:.0f}")
+    print_row(str(number), *_verdicts(result), str(has_new), str(has_old), f"{seconds:.0f}")
     return has_new and not (has_old or result.refused)
+
+
+def from_nothing(name: str, work: Path) -> None:
+    began, result = time.process_time(), run(work, cold=True, gate={"new_scope": True})
+    print_row(name, *_verdicts(result), "", "", f"{time.process_time() - began:.0f}")
+
+
+def _verdicts(result: Result) -> list[str]:
+    return [f"{result.metrics[t]['verdict']} ({result.metrics[t]['score']:.3f})" for t in TASKS]
 
 
 def _halved(pages: list[Path]) -> None:
@@ -108,13 +117,12 @@ def main() -> None:
         (folder := work / "wiki/docs").mkdir(parents=True)
         for page in pages[: arguments.pages]:
             add(page, folder)
-        began, first = time.process_time(), run(work).metrics
         print_header("week", *TASKS, "new page found", "deleted page found", "CPU seconds")
-        verdicts = (f"{first[task]['verdict']} ({first[task]['score']:.3f})" for task in TASKS)
-        print_row("0", *verdicts, "", "", f"{time.process_time() - began:.0f}")
+        from_nothing("0", work)
         later = pages[arguments.pages :][: arguments.weeks]
         results = [week(number, work, page) for number, page in enumerate(later, 1)]
         results += [is_refused(work, damage) for damage in (_halved, _encoded, _emptied)]
+        from_nothing("the last, cold", work)
     sys.exit(not all(results))
 
 
