@@ -64,7 +64,7 @@ class Executor(BeamExecutor):
         self, cache: Cache, cuts: list[str], uses: list[str], folder: str, reuse: bool
     ) -> list[str]:
         count = len(self._stored.table(["place"]))
-        _LOG.info(f"Encoding {count:,} passages and {len(uses):,} uses of entities.")
+        _LOG.info(f"Encoding what is new of {count:,} passages and {len(uses):,} uses of entities.")
         progress.start(count + len(uses), "texts")
 
         def stage(pipeline: beam.Pipeline) -> beam.PCollection:
