@@ -1,11 +1,8 @@
 """What a corpus holds, in hashes, so that a later one can be searched for what has vanished."""
 
-import gzip
 import hashlib
-import itertools
-import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,8 +16,8 @@ from corpora import storage
 from keras_models.integer_sets import are_among
 
 HASHES = "inventory.npz"
-NAMES = "inventory.jsonl.gz"
-_NAMES_A_LINE = 4096
+_TABLE = "inventory"
+NAMES = f"{_TABLE}.jsonl"
 _COLUMNS = ["key", "digest", "group", "tokens", "tags", "mentions"]
 _SAMPLES, _SPAN = 4, 3
 _PRIME = np.uint32(16_777_619)
@@ -72,7 +69,8 @@ class Inventory(NamedTuple):
         inventory = cls._make([*columns, *tables, np.array(private)])
         storage.write_arrays(os.path.join(corpus.uri, HASHES), inventory._asdict())
         ids = (own for shard in _shards(corpus, ["id"]) for own in shard["id"])
-        _write_names(corpus.uri, {"posts": ids, "entities": named, "tags": tagged})
+        kinds = {"posts": ids, "entities": named, "tags": tagged}
+        corpus.write(_TABLE, ((kind, name) for kind, own in kinds.items() for name in own))
         return inventory
 
     @classmethod
@@ -88,18 +86,9 @@ class Inventory(NamedTuple):
 
 def read_names(folder: str, kind: str) -> list[str]:
     """The `posts`' ids, the `entities` or the `tags`, in the inventory's order, if kept."""
-    if not storage.is_file(path := os.path.join(folder, NAMES)):
+    if not storage.is_file(os.path.join(folder, NAMES)):
         return []
-    lines = gzip.decompress(storage.read_bytes(path)).splitlines()
-    return [name for own, names in map(json.loads, lines) if own == kind for name in names]
-
-
-def _write_names(folder: str, kinds: Mapping[str, Iterable[str]]) -> None:
-    with storage.create(os.path.join(folder, NAMES)) as file:
-        for kind, names in kinds.items():
-            stream = iter(names)
-            while chunk := list(itertools.islice(stream, _NAMES_A_LINE)):
-                file.write(gzip.compress(f"{json.dumps([kind, chunk])}\n".encode(), 1, mtime=0))
+    return [name for own, name in Corpus(folder).rows(_TABLE) if own == kind]
 
 
 def occur(trigrams: np.ndarray, corpus: Corpus, unchanged: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import tensorflow as tf
 
 from keras_models.integer_sets import ranges
@@ -58,28 +57,23 @@ class Tokens(NamedTuple):
         pieces = pa.LargeStringArray.from_buffers(len(starts), bounds, pa.py_buffer(encoded))
         return cls(*coded(pieces), starts).split(tokenize)
 
-    def split(self, read: Callable[[tf.Tensor], tf.RaggedTensor], mark: str = "") -> Self:
-        """With each token that has the `mark` replaced by those that `read` makes of it, if any."""
-        every = pa.array(self.words, pa.large_string())
-        is_read = pc.match_substring(every, mark).to_numpy(zero_copy_only=False)
-        made = read(tf.constant(every.filter(is_read).to_pylist(), tf.string))
-        sizes = np.ones(len(every), np.int64)
-        sizes[is_read] = np.diff(made.row_splits)
-        splits, source = splits_of(sizes), np.repeat(np.arange(len(every)), sizes)
-        source[is_read[source]] = len(every) + np.arange(len(made.values))
-        parts = pa.concat_arrays([every, pa.array(made.values.numpy(), every.type)]).take(source)
-        (words, ids), offsets = coded(parts), np.zeros(len(parts), np.int64)
-        bounds, listed = splits.tolist(), [words[i] for i in ids.tolist()]
+    def split(self, read: Callable[[tf.Tensor], tf.RaggedTensor]) -> Self:
+        """With each token replaced by those that `read` makes of it, which may be none."""
+        made = read(tf.constant(self.words, tf.string))
+        words, ids = coded(pa.array(made.values.numpy(), pa.large_string()))
+        splits = made.row_splits.numpy()
+        sizes, offsets = np.diff(splits), np.zeros(len(ids), np.int64)
+        bounds, parts = splits.tolist(), [words[i] for i in ids.tolist()]
         for word in np.flatnonzero(sizes > 1).tolist():
             first, last = bounds[word : word + 2]
-            offsets[first:last] = _offsets(self.words[word], listed[first:last])
+            offsets[first:last] = _offsets(self.words[word], parts[first:last])
         cells = ranges(splits[self.ids], sizes[self.ids])
         starts = np.repeat(self.starts, sizes[self.ids]) + offsets[cells]
         return type(self)(words, ids[cells], starts)
 
     def without_hyphens(self) -> Self:
         """With the parts of a hyphenated word apart, as a search reads them."""
-        return self.split(words_of, "-")
+        return self.split(words_of)
 
     def at(self, characters: np.ndarray) -> np.ndarray:
         """How many tokens begin before each of these places in the text."""

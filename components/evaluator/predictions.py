@@ -42,8 +42,8 @@ class Predictions:
 
     def are_among(self, examples: list[Row]) -> np.ndarray:
         """Which of the examples another test set has too."""
-        keys = set(map(key_of, examples))
-        return np.array([key_of(example) in keys for example in self.examples], bool)
+        keys = set(map(example_key, examples))
+        return np.array([example_key(example) in keys for example in self.examples], bool)
 
     @classmethod
     def joined(cls, by_model: Iterable[Self]) -> Self:
@@ -66,8 +66,8 @@ class Predictions:
 
 def union(*test_sets: Iterable[Row]) -> list[Row]:
     """The distinct examples of several test sets."""
-    return list({key_of(example): example for each in test_sets for example in each}.values())
+    return list({example_key(example): example for each in test_sets for example in each}.values())
 
 
-def key_of(example: Row) -> str:
+def example_key(example: Row) -> str:
     return json.dumps(example, sort_keys=True)

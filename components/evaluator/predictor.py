@@ -7,7 +7,7 @@ from typing import Self
 
 from components.corpus.tf_examples import read_examples
 from components.evaluator.exam import Exam, SavedModel
-from components.evaluator.predictions import PREDICTIONS, Predictions, Row, key_of
+from components.evaluator.predictions import PREDICTIONS, Predictions, Row, example_key
 from components.task import Task
 from corpora import storage
 from serving.store import Store
@@ -44,14 +44,14 @@ class Predictor:
             predictor.test_set = [{**features, **example} for example in predictions.examples]
             if marking == predictor.exam.marking:
                 predictor._results = dict(
-                    zip(map(key_of, predictor.test_set), predictions.results, strict=True)
+                    zip(map(example_key, predictor.test_set), predictions.results, strict=True)
                 )
         elif split := _split_in_artifacts(task, store.output, record):
             predictor.test_set = _filled_in(list(read_examples(split, features)), now)
         return predictor
 
     def predict(self, examples: list[Row]) -> Predictions:
-        keys = list(map(key_of, examples))
+        keys = list(map(example_key, examples))
         new = {
             key: row for key, row in zip(keys, examples, strict=True) if key not in self._results
         }
@@ -63,8 +63,8 @@ class Predictor:
 def _filled_in(old: list[Row], now: Iterable[Row]) -> list[Row]:
     """Gives the first release's examples the features that they lack, such as their thread."""
     kept = {key for example in old for key, value in example.items() if value}
-    same = {key_of({key: example[key] for key in kept}): example for example in now}
-    return [same.get(key_of({key: example[key] for key in kept}), example) for example in old]
+    same = {example_key({key: example[key] for key in kept}): example for example in now}
+    return [same.get(example_key({key: example[key] for key in kept}), example) for example in old]
 
 
 def _split_in_artifacts(task: Task, output: str, record: Record) -> str | None:
